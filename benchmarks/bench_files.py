@@ -9,8 +9,8 @@ from harness import Row, timed, timed_alone
 
 import lpgames
 from lpgames.catalog import LiarsDice, OneCardPoker
+from lpgames.families.trees.verify.histories import list_histories
 from lpgames.game import Decision
-from lpgames.verify.histories import list_histories
 
 SIZES = {"100,000": 106, "a million": 334}  # One-card poker has nine nodes a deal.
 LINEAR_GROWTH = 15
@@ -28,7 +28,7 @@ def large_files(folder: Path) -> Iterator[Row]:
         game, claim = folder / "poker.efg", folder / "uniform.csv"
         lpgames.export(OneCardPoker(cards=cards), game)
         write_uniform(lpgames.load(game), claim)
-        setup = "import lpgames, bs4, lpgames.api.trees, lpgames.api.check"
+        setup = "import lpgames, bs4, lpgames.families.trees.family, lpgames.api.check"
         load = f"game = lpgames.load({str(game)!r})"
         # Uniform play is worth 1/8 to the first player, with any number of cards.
         verify = f"assert abs(lpgames.check(game, {str(claim)!r}).values[0] - 1 / 8) < 1e-12"

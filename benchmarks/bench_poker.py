@@ -14,7 +14,7 @@ from open_spiel.python.algorithms import sequence_form_lp
 import lpgames
 from lpgames.catalog import OneCardPoker
 
-SETUP = "import cvxpy, lpgames.api.poker\nfrom lpgames.catalog import OneCardPoker"
+SETUP = "import cvxpy, lpgames.families.poker.family\nfrom lpgames.catalog import OneCardPoker"
 
 
 def rows() -> Iterator[Row]:

@@ -52,7 +52,7 @@ def leduc_by_cfr() -> Row:
 
 def liars_dice() -> Row:
     seconds, megabytes = timed_alone(
-        "import cvxpy, lpgames.api.trees\nfrom lpgames.catalog import LiarsDice",
+        "import cvxpy, lpgames.families.trees.family\nfrom lpgames.catalog import LiarsDice",
         f"assert abs(lpgames.solve(LiarsDice()).values[0] - {float(Fraction(-7, 258))}) < 1e-7",
     )
     met = seconds <= 10 and megabytes <= 1024

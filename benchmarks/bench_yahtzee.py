@@ -11,7 +11,7 @@ from harness import Row, timed, timed_alone
 
 import lpgames
 from lpgames.catalog import Yahtzee
-from lpgames.engines.yahtzee import solve_cards
+from lpgames.families.yahtzee.solve.cards import solve_cards
 
 
 def rows() -> Iterator[Row]:

@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from lpgames.catalog.cant_stop import MARKERS, CantStop, advance, pairings, rolls
-from lpgames.forms.cant_stop_turn import placements
+from lpgames.families.cant_stop.solve.turn_graph import placements
 
 RESIDUAL = 1e-6
 

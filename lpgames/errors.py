@@ -24,7 +24,11 @@ class TooLargeError(UnsupportedError):
     """The work would pass a stated limit."""
 
 
-class HiddenInformationError(UnsupportedError):
+class NotApplicableError(UnsupportedError):
+    """This family of methods does not serve the game or the request. A later family may."""
+
+
+class HiddenInformationError(NotApplicableError):
     """The method needs a game in which nothing is hidden."""
 
 
@@ -34,6 +38,18 @@ class ImperfectRecallError(UnsupportedError):
 
 class CertificationError(LpgamesError):
     """No answer could be proven, or two methods disagree."""
+
+
+_FLAGS = {"position": "from", "all_equilibria": "all", "confirmed": "yes"}
+
+
+def flag(keyword: str) -> str:
+    """Spell a keyword argument as the command line does, for a message.
+
+    >>> flag("cross_check"), flag("position")
+    ('--cross-check', '--from')
+    """
+    return f"--{_FLAGS.get(keyword, keyword).replace('_', '-')}"
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:

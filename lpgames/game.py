@@ -22,6 +22,12 @@ A game may also have any of these:
     What values are counted in, such as ``"chips"``.
 ``state_name(state)``, ``parse_position(text)``
     A state's unique name in files, and the state that a ``--from`` text describes.
+``parse_move(state, text)``, ``parse_roll(text)``
+    The action that a person typed, and the chance outcome that a ``--roll`` text means.
+``title``, ``player_names``
+    Names for reports and exported files.
+``random_playout(state, seed)``
+    The payoffs of one random game, for a faster Monte Carlo search.
 ``render(state)``
     A picture of the state, as text.
 ``heuristic(state)``, ``heuristics``
@@ -30,6 +36,9 @@ A game may also have any of these:
     The least and the most that the first player can get, for pruning at chance nodes.
 ``graph_size(state)``
     How many states can follow, so that too large a game is refused at once.
+``traits``
+    A `Traits` that says what kind of game this is, such as ``Traits(constant_sum=True)``. It
+    spares a walk of the game. A subclass does not inherit it, since its rules may differ.
 ``hides_nothing``
     True to skip the look for information sets. A wrong claim is still found out.
 ``infoset_order(infoset)``
@@ -38,18 +47,14 @@ A game may also have any of these:
     Built-in policies by name, each a function of the state.
 """
 
-import random
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Protocol, TypeAlias
 
-from lpgames.errors import RulesError, UnsupportedError
-from lpgames.rationals import Number
-
+Number: TypeAlias = int | float | Fraction
 State: TypeAlias = Any
 Action: TypeAlias = Any
-
-_LONGEST_PLAYOUT = 1_000_000
 
 
 @dataclass(slots=True)
@@ -96,79 +101,3 @@ class Game(Protocol):
 
     def play(self, state: State, action: Action, /) -> State:
         """Give the state that follows an action or a chance outcome."""
-
-
-def is_game(candidate: object) -> bool:
-    """Tell whether an object has the protocol's three methods."""
-    return all(callable(getattr(candidate, name, None)) for name in ("start", "turn", "play"))
-
-
-def player_count(game: Game) -> int:
-    """Count the players, by playing one game to its end if the rules do not say."""
-    if isinstance(declared := getattr(game, "players", None), int):
-        return declared
-    generator = random.Random(0)
-    state = game.start()
-    for _ in range(_LONGEST_PLAYOUT):
-        turn = game.turn(state)
-        if isinstance(turn, Terminal):
-            return len(turn.payoffs)
-        state = game.play(state, random_move(turn, generator))
-    raise RulesError("Random play did not end. Give the game a `players` attribute.")
-
-
-def random_move(turn: Decision | Chance | Simultaneous, generator: random.Random) -> Action:
-    """Draw a chance outcome by its probability, or a legal move uniformly."""
-    match turn:
-        case Chance(outcomes) if _lists_moves(outcomes):
-            return generator.choices(outcomes, [float(chance) for _, chance in outcomes])[0][0]
-        case Decision(_, actions) if _lists_moves(actions):
-            return generator.choice(actions)
-        case Simultaneous(actions) if _lists_moves(actions) and all(map(_lists_moves, actions)):
-            return tuple(generator.choice(own) for own in actions)
-    raise RulesError(
-        f"`turn` gave {turn!r}. Expected a Terminal, or a Decision, Chance or Simultaneous "
-        "with a list or tuple of at least one move."
-    )
-
-
-def _lists_moves(moves: object) -> bool:
-    return isinstance(moves, Sequence) and len(moves) > 0
-
-
-def hashable(state: State) -> State:
-    """Give `state` back, or refuse it if no table can hold it."""
-    try:
-        hash(state)
-    except TypeError:
-        raise RulesError(f"A state must be hashable, unlike {state!r:.80}.") from None
-    return state
-
-
-def state_name(game: Game, state: State) -> str:
-    """Name a state, for files and messages."""
-    return str(getattr(game, "state_name", str)(state))
-
-
-def situation(state: State, turn: Decision | Simultaneous) -> Hashable:
-    """Give a strategy's key for this turn: the information set, or else the state itself."""
-    key: Hashable = turn.infoset if isinstance(turn, Decision) else None
-    return state if key is None else key
-
-
-def situation_name(game: Game, state: State, turn: Decision | Simultaneous) -> str:
-    """Give the name under which files list `situation`."""
-    if isinstance(turn, Decision) and turn.infoset is not None:
-        return str(turn.infoset)
-    return state_name(game, state)
-
-
-def starting_state(game: Game, position: State | str | None) -> State:
-    """Find where to begin: the opening, a position that the game can read, or a given state."""
-    if position is None:
-        return game.start()
-    if not isinstance(position, str):
-        return position
-    if hasattr(game, "parse_position"):
-        return game.parse_position(position)
-    raise UnsupportedError(f"{type(game).__name__} has no notation for positions.")

@@ -8,12 +8,15 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lpgames.display import as_html, value_text
+from lpgames.core.claims import Policy
+from lpgames.core.display import as_html, value_text
+from lpgames.core.numbers import Number, fraction_text, round_outward
+from lpgames.core.options import NASH
+from lpgames.core.output import replacing, write_csv
+from lpgames.core.results import Certificate
+from lpgames.core.rules import Rules
 from lpgames.errors import unknown_name
-from lpgames.formats.output import replacing, write_csv
 from lpgames.game import Game
-from lpgames.rationals import Number, fraction_text, round_outward
-from lpgames.results import Certificate, Policy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +35,8 @@ class Solution:
         One a player, in the game's own unit.
     policy
         One strategy a player: ``policy[player][situation][action]`` is a probability.
+    method, concept
+        The algorithm that ran, and what it sought.
     exact
         The values as fractions, where they are known exactly.
     state_values
@@ -53,6 +58,7 @@ class Solution:
     policy: Policy = field(repr=False)
     certificate: Certificate
     method: str
+    concept: str = NASH
     exact: tuple[Fraction, ...] | None = None
     seconds: float = 0.0
     state_values: Mapping[Any, Any] | None = field(default=None, repr=False)
@@ -63,14 +69,16 @@ class Solution:
     figures: Mapping[str, Callable[[], "Figure"]] = field(default_factory=dict, repr=False)
 
     def __str__(self) -> str:
-        unit = getattr(self.game, "unit", "")
+        unit = Rules(self.game).unit
         lines = []
         known: Sequence[Number] = self.exact or self.values
         for player, value in enumerate(known, 1):
             whose = f" for player {player}" if len(self.values) > 1 else ""
             lines.append(f"Value{whose}: {value_text(value)} {unit}".rstrip())
         lines += [f"Method: {self.method}, {self.seconds:.3f} s", str(self.certificate)]
-        if self.cross_check:
+        if self.cross_check and len(self.cross_check) == 1:
+            lines.append("No other method could take part in the cross-check.")
+        elif self.cross_check:
             found = (f"{method} {value:.12g}" for method, value in self.cross_check.items())
             lines.append(f"Cross-check passed: {', '.join(found)}")
         return "\n".join(lines)
@@ -103,6 +111,7 @@ class Solution:
             "evidence": proof.evidence,
             "nash_conv": None if proof.nash_conv is None else float(proof.nash_conv),
             "method": self.method,
+            "concept": self.concept,
             "seconds": self.seconds,
             **({"cross_check": dict(self.cross_check)} if self.cross_check else {}),
             **self.details,

@@ -1,1 +1,1 @@
-"""Pick the form, the method and the engine for a game, and attach the certificate."""
+"""The public functions. Each reads its arguments and hands the work to the driver."""

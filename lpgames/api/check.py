@@ -1,19 +1,21 @@
 """`check`: judge an answer, ours or anyone's."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lpgames.api.locks import read_lock
-from lpgames.api.options import Standard
-from lpgames.api.routes import as_game, route
-from lpgames.errors import InputError
+from lpgames.api.inputs import as_game, read_lock, require_player
+from lpgames.core.claims import Strategy
+from lpgames.core.family import Problem
+from lpgames.core.options import NASH, Standard
+from lpgames.core.progress import log
+from lpgames.core.results import Verdict
+from lpgames.driver.families import Families
+from lpgames.driver.judging import judge
+from lpgames.driver.methods import concept_of
 from lpgames.formats.claims import as_claim, paths_in
 from lpgames.formats.saved import saved_method
-from lpgames.game import State, player_count
-from lpgames.progress import log
-from lpgames.results import Strategy, Verdict
+from lpgames.game import Game, State
 from lpgames.solution import Solution
 
 
@@ -54,34 +56,24 @@ def check(
     (False, Fraction(1, 1))
     """
     game = as_game(game)
-    if player is not None and player not in range(player_count(game)):
-        raise InputError(f"The game has no player {player + 1} (index {player}).")
+    require_player(game, player)
     standard = Standard(
         tolerance=tolerance,
         player=player,
         position=position,
-        concept=concept or claimed_concept(answer, player),
+        concept=concept or claimed_concept(game, answer, player),
         lock=read_lock(game, lock),
         preferences=preferences,
     )
-    claim = as_claim(game, answer, player=player)
-    if claim.problems:
-        return Verdict(claim.problems)
-    if player is not None:
-        alone = {who: own for who, own in claim.strategies.items() if who == player}
-        claim = replace(claim, strategies=alone)
-    verdict: Verdict = route(game).check(game, claim, standard)
-    return verdict
+    return judge(game, as_claim(game, answer, player=player), standard)
 
 
-def claimed_concept(answer: Any, player: int | None) -> str | None:
+def claimed_concept(game: Game, answer: Any, player: int | None) -> str | None:
     """Say what a solution, or the files that it saved, claims to be if not a Nash equilibrium."""
     method = answer.method if isinstance(answer, Solution) else saved_method(paths_in(answer))
     if method is None or player is not None:  # One player's guarantee is the same for them all.
         return None
-    from lpgames.api.general_sum import CONCEPTS
-
-    if method not in CONCEPTS:
+    if (concept := concept_of(Families(Problem(game)), method)) == NASH:
         return None
-    log.info("Judging by the method that found it, %s. --concept names another standard.", method)
-    return method
+    log.info("Judging by the concept that was solved for, %s.", concept)
+    return concept

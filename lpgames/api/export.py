@@ -7,16 +7,18 @@ from typing import Any
 
 from lpgames.catalog.table import TableGame, as_table, numbered
 from lpgames.catalog.tree import TreeGame
+from lpgames.core.progress import log
+from lpgames.core.rules import is_game
 from lpgames.errors import InputError, UnsupportedError
+from lpgames.families.trees.solve.normal_form import MOST_TREE_NODES, from_sequence_form
+from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
 from lpgames.formats.efg_writer import write_efg
 from lpgames.formats.mps import write_mps
 from lpgames.formats.nfg import write_nfg
 from lpgames.formats.unfolding import unfold
-from lpgames.forms.normal import MOST_TREE_NODES, from_sequence_form
-from lpgames.forms.sequence import SequenceForm, Sequences, sequence_form
-from lpgames.game import Game, is_game
-from lpgames.progress import log
-from lpgames.solvers.zero_sum import exact_program
+from lpgames.game import Game
+from lpgames.numerics.saddle.programs import exact_program
+from lpgames.numerics.saddle.sequences import Sequences
 
 
 def export(

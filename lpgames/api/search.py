@@ -6,19 +6,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from lpgames.api.advise import after_roll
 from lpgames.catalog import catalog_name
-from lpgames.engines.boards import BOARDS, compiled_search
+from lpgames.core.numbers import Number, as_fraction
+from lpgames.core.rolls import after_roll
+from lpgames.core.rules import is_game, starting_state, state_name
 from lpgames.errors import InputError, UnsupportedError, unknown_name
-from lpgames.game import Game, State, Terminal, is_game, starting_state, state_name
-from lpgames.lookahead.deepening import deepen
-from lpgames.lookahead.expectiminimax import Expectiminimax
-from lpgames.lookahead.minimax import maxn, minimax
-from lpgames.lookahead.plain import PlainAlphaBeta
-from lpgames.lookahead.result import Finding, SearchResult
-from lpgames.lookahead.sampling import Sampler, TreeSearch, monte_carlo, playout_heuristic
-from lpgames.lookahead.scores import MOST_PLIES
-from lpgames.lookahead.settings import (
+from lpgames.families.boards.solve import BOARDS, compiled_search
+from lpgames.game import Game, State, Terminal
+from lpgames.search.deepening import deepen
+from lpgames.search.expectiminimax import Expectiminimax
+from lpgames.search.minimax import maxn, minimax
+from lpgames.search.plain import PlainAlphaBeta
+from lpgames.search.result import Finding, SearchResult
+from lpgames.search.sampling import Sampler, TreeSearch, monte_carlo, playout_heuristic
+from lpgames.search.scores import MOST_PLIES
+from lpgames.search.settings import (
     DEFAULT_PLAYOUTS,
     METHODS,
     PLAYOUT_HEURISTIC,
@@ -26,8 +28,7 @@ from lpgames.lookahead.settings import (
     Settings,
     require_function,
 )
-from lpgames.lookahead.tree import Cutoff, Heuristic, Tree, WrongMethodError
-from lpgames.rationals import Number, as_fraction
+from lpgames.search.tree import Cutoff, Heuristic, Tree, WrongMethodError
 
 __all__ = ["METHODS", "SearchResult", "best_move"]
 

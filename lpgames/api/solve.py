@@ -1,22 +1,21 @@
 """`solve`: the way in for every game."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lpgames.api.locks import read_lock
-from lpgames.api.options import Options
-from lpgames.api.routes import as_game, route
+from lpgames.api.inputs import as_game, read_lock
+from lpgames.core.claims import Strategy
+from lpgames.core.options import Options
+from lpgames.driver import solving
 from lpgames.game import State
-from lpgames.results import Strategy
 from lpgames.solution import Solution
-from lpgames.stopwatch import working_time
 
 
 def solve(
     game: Any,
     *,
+    concept: str | None = None,
     method: str | None = None,
     exact: bool | None = None,
     cross_check: bool = False,
@@ -38,6 +37,8 @@ def solve(
     ----------
     game
         A game, or a payoff table as nested lists, an array or a DataFrame.
+    concept
+        What to find, if not a Nash equilibrium or optimal play, such as ``"correlated"``.
     method
         ``lpgames show GAME`` lists the valid ones. The default suits the game.
     exact
@@ -80,6 +81,7 @@ def solve(
     """
     game = as_game(game)
     options = Options(
+        concept=concept,
         method=method,
         exact=exact,
         cross_check=bool(cross_check),
@@ -95,7 +97,4 @@ def solve(
         confirmed=confirmed,
         seed=seed,
     )
-    module = route(game)
-    began = working_time()
-    solution: Solution = module.solve(game, options)
-    return replace(solution, seconds=working_time() - began)
+    return solving.solve(game, options)

@@ -3,13 +3,15 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from lpgames.api.routes import as_game
+from lpgames.api.inputs import as_game
 from lpgames.catalog.table import TableGame
+from lpgames.core.exact import rational
+from lpgames.core.numbers import as_fraction, fraction_text
+from lpgames.core.rules import situation
 from lpgames.errors import InputError, UnsupportedError
-from lpgames.forms.normal import normal_form
-from lpgames.game import Action, Chance, Decision, Game, situation
-from lpgames.rationals import as_fraction, fraction_text
-from lpgames.verify.game_tree import GameTree, rational
+from lpgames.families.trees.solve.normal_form import normal_form
+from lpgames.families.trees.verify.game_tree import GameTree
+from lpgames.game import Action, Chance, Decision, Game
 
 if TYPE_CHECKING:
     import pandas as pd

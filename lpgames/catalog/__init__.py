@@ -6,7 +6,7 @@ True
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from lpgames.errors import unknown_name
 
@@ -29,34 +29,46 @@ if TYPE_CHECKING:
     from lpgames.catalog.tic_tac_toe import TicTacToe as TicTacToe
     from lpgames.catalog.yahtzee import Yahtzee as Yahtzee
 
+FamilyName: TypeAlias = Literal[
+    "trees", "graphs", "dice", "pig_trio", "poker", "push_fold", "cant_stop", "yahtzee", "boards"
+]
+
+
+class Entry(NamedTuple):
+    """A built-in game's class, and the families that serve it, in the order they are asked."""
+
+    class_name: str
+    families: tuple[FamilyName, ...]
+
+
 # Each game lives in the module of its name, which is imported on first use.
 GAMES = {
-    "one-card-poker": "OneCardPoker",
-    "leduc": "Leduc",
-    "liars-dice": "LiarsDice",
-    "push-fold": "PushFold",
-    "river": "River",
-    "cant-stop": "CantStop",
-    "shut-the-box": "ShutTheBox",
-    "yahtzee": "Yahtzee",
-    "pig": "Pig",
-    "bear-off": "BearOff",
-    "hypergammon": "Hypergammon",
-    "soccer": "Soccer",
-    "goofspiel": "Goofspiel",
-    "tic-tac-toe": "TicTacToe",
-    "checkers": "Checkers",
-    "kalah": "Kalah",
-    "othello": "Othello",
+    "one-card-poker": Entry("OneCardPoker", ("poker", "trees")),
+    "leduc": Entry("Leduc", ("trees",)),
+    "liars-dice": Entry("LiarsDice", ("trees",)),
+    "push-fold": Entry("PushFold", ("push_fold",)),
+    "river": Entry("River", ("poker", "trees")),
+    "cant-stop": Entry("CantStop", ("cant_stop", "graphs")),
+    "shut-the-box": Entry("ShutTheBox", ("dice", "trees")),
+    "yahtzee": Entry("Yahtzee", ("yahtzee", "graphs")),
+    "pig": Entry("Pig", ("pig_trio", "dice", "trees")),
+    "bear-off": Entry("BearOff", ("dice",)),
+    "hypergammon": Entry("Hypergammon", ("dice",)),
+    "soccer": Entry("Soccer", ("graphs",)),
+    "goofspiel": Entry("Goofspiel", ("graphs", "trees")),
+    "tic-tac-toe": Entry("TicTacToe", ("graphs", "trees")),
+    "checkers": Entry("Checkers", ("boards",)),
+    "kalah": Entry("Kalah", ("boards",)),
+    "othello": Entry("Othello", ("boards",)),
 }
-_NAMES = {class_name: name for name, class_name in GAMES.items()}
+_NAMES = {entry.class_name: name for name, entry in GAMES.items()}
 
 
 def game_class(name: str) -> Any:
     """Look up a game's class by its catalog name."""
     if name not in GAMES:
         raise unknown_name("game", name, GAMES)
-    return getattr(import_module(f"{__name__}.{name.replace('-', '_')}"), GAMES[name])
+    return getattr(import_module(f"{__name__}.{name.replace('-', '_')}"), GAMES[name].class_name)
 
 
 def catalog_name(game: object) -> str | None:

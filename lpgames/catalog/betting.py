@@ -13,9 +13,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from lpgames.core.numbers import Number
 from lpgames.errors import InputError, TooLargeError
 from lpgames.game import Chance, Decision, Terminal
-from lpgames.rationals import Number
 
 MOST_NODES = 20_000
 MOST_SIZES = 100

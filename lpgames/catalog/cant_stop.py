@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import product
 from typing import Literal, NamedTuple, TypeAlias
 
-from lpgames.catalog.parameters import require_whole
+from lpgames.core.parameters import require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 

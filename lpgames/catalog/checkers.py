@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.boards import WIN_OR_LOSE, legal_move, replay, written_moves
-from lpgames.catalog.parameters import require_whole
+from lpgames.core.parameters import require_whole
 from lpgames.game import Decision, Terminal
 
 DIRECTIONS = ((1, -1), (1, 1), (-1, -1), (-1, 1))

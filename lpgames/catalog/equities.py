@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lpgames.arrays import Ints
 from lpgames.catalog.cards import BOARD_CARDS, CLASSES, COMBINATIONS, DECK, class_of
+from lpgames.core.arrays import Ints
 from lpgames.errors import InputError, unknown_name
 
 FORMAT = 1

@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import comb
 from typing import ClassVar, NamedTuple
 
-from lpgames.catalog.parameters import require_whole
 from lpgames.catalog.rolls import read_one, read_set, set_name
+from lpgames.core.parameters import require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Simultaneous, Terminal
 

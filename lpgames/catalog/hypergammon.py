@@ -12,8 +12,8 @@ from lpgames.catalog.backgammon import (
     point_name,
     roll_name,
 )
-from lpgames.catalog.parameters import require_whole
 from lpgames.catalog.rolls import read_one
+from lpgames.core.parameters import require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.boards import in_payoff_units, legal_move, replay, written_moves
-from lpgames.catalog.parameters import require_choice, require_whole
+from lpgames.core.parameters import require_choice, require_whole
 from lpgames.errors import InputError
 from lpgames.game import Decision, Terminal
 

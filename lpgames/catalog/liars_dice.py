@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from lpgames.catalog.parameters import require_whole
+from lpgames.core.parameters import require_whole
 from lpgames.game import Chance, Decision, Terminal
 
 LIAR = "liar"

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from lpgames.arrays import Floats, Ints
-from lpgames.catalog.parameters import require_whole
 from lpgames.catalog.transitions import LARGEST_REWARD, ROUNDING_PER_ROW, checked_criterion
+from lpgames.core.arrays import Floats, Ints
+from lpgames.core.parameters import require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 

@@ -14,8 +14,8 @@ from lpgames.catalog.betting import (
     betting_tree,
     listed_sizes,
 )
-from lpgames.catalog.parameters import exact_amount, require_whole
-from lpgames.rationals import Number
+from lpgames.core.numbers import Number
+from lpgames.core.parameters import exact_amount, require_whole
 
 MOST_CARDS = 1_000_000
 

@@ -15,7 +15,7 @@ from lpgames.catalog.boards import (
     square_names,
     written_moves,
 )
-from lpgames.catalog.parameters import require_choice, require_whole
+from lpgames.core.parameters import require_choice, require_whole
 from lpgames.errors import InputError
 from lpgames.game import Decision, Terminal
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from lpgames.catalog.parameters import require_whole
 from lpgames.catalog.rolls import read_one
+from lpgames.core.parameters import require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from lpgames.core.numbers import Number, as_fraction
+from lpgames.core.rules import player_count
 from lpgames.errors import InputError
-from lpgames.game import Action, Game, State, Terminal, Turn, player_count
-from lpgames.rationals import Number, as_fraction
+from lpgames.game import Action, Game, State, Terminal, Turn
 
 
 def preference_matrix(rows: Any, players: int) -> tuple[tuple[Fraction, ...], ...]:

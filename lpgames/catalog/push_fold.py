@@ -7,10 +7,10 @@ from functools import cache, cached_property
 from lpgames.catalog.betting import Deal, Node, Tree, amount_text, infoset_name
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import PLACES, deal_counts, equity
-from lpgames.catalog.parameters import exact_amount
+from lpgames.core.numbers import Number
+from lpgames.core.parameters import exact_amount
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
-from lpgames.rationals import Number
 
 SEATS = ("Small blind", "Big blind")
 BLINDS = (Fraction(1, 2), Fraction(1))

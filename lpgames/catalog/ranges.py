@@ -21,8 +21,8 @@ from lpgames.catalog.cards import (
     parse_cards,
     plain_text,
 )
+from lpgames.core.numbers import parse_number
 from lpgames.errors import InputError
-from lpgames.rationals import parse_number
 
 MOST_CHARACTERS = 200_000
 MOST_ENTRIES = 5_000

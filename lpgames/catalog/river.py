@@ -16,10 +16,10 @@ from lpgames.catalog.betting import (
     betting_tree,
     listed_sizes,
 )
-from lpgames.catalog.parameters import exact_amount, require_whole
 from lpgames.catalog.ranges import parse_range
+from lpgames.core.numbers import Number
+from lpgames.core.parameters import exact_amount, require_whole
 from lpgames.errors import InputError
-from lpgames.rationals import Number
 
 Range = Mapping[tuple[cards.Card, ...], Fraction]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lpgames.catalog.cant_stop import MARKERS, ROLL, STOP, CantStop, Move, Position
-from lpgames.catalog.parameters import require_choice, require_whole
+from lpgames.core.parameters import require_choice, require_whole
 from lpgames.errors import InputError
 
 _LARGEST_WEIGHT = 1_000_000

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
 
-from lpgames.catalog.parameters import require_choice, require_whole
 from lpgames.catalog.rolls import read_dice, read_numbers, read_one, read_set, set_name
+from lpgames.core.parameters import require_choice, require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 

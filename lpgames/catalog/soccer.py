@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
-from lpgames.catalog.parameters import exact_amount
 from lpgames.catalog.rolls import read_numbers, read_one
+from lpgames.core.parameters import exact_amount
 from lpgames.errors import InputError
 from lpgames.game import Chance, Simultaneous, Terminal
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from lpgames.arrays import Array, Floats
+from lpgames.core.arrays import Array, Floats
+from lpgames.core.numbers import as_fraction
 from lpgames.errors import InputError
 from lpgames.game import Simultaneous, Terminal
-from lpgames.rationals import as_fraction
 
 LARGEST_PAYOFF = 1e300
 

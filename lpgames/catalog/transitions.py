@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import product
 from typing import ClassVar, NamedTuple, TypeAlias
 
-from lpgames.catalog.parameters import exact_amount, require_choice
+from lpgames.core.numbers import Number
+from lpgames.core.parameters import exact_amount, require_choice
 from lpgames.errors import InputError, unknown_name
 from lpgames.game import Chance, Decision, Simultaneous, Terminal
-from lpgames.rationals import Number
 
 ROUNDING_PER_ROW = Fraction(1, 10**6)
 """Probabilities may be typed with six decimals. They are then scaled to sum to 1."""

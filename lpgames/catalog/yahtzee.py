@@ -5,7 +5,6 @@ from functools import cache
 from itertools import combinations
 from typing import ClassVar, NamedTuple
 
-from lpgames.catalog.parameters import require_choice, require_whole
 from lpgames.catalog.rolls import Dice, read_dice, read_one, sorted_rolls
 from lpgames.catalog.yahtzee_card import (
     BOXES,
@@ -19,6 +18,7 @@ from lpgames.catalog.yahtzee_card import (
     card_name,
     read_card,
 )
+from lpgames.core.parameters import require_choice, require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 

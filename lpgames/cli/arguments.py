@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from lpgames.core.numbers import parse_number
 from lpgames.errors import InputError
 from lpgames.game import Game
-from lpgames.rationals import parse_number
 
 GameName = Annotated[
     str,
@@ -30,6 +30,9 @@ Labels = Annotated[
 ]
 Position = Annotated[
     str | None, typer.Option("--from", metavar="POSITION", help="Start from this position.")
+]
+Concept = Annotated[
+    str | None, typer.Option(help="What is sought, if not Nash: correlated, commitment, ...")
 ]
 Method = Annotated[str | None, typer.Option(help="The method. `lpgames show GAME` lists them.")]
 Seed = Annotated[int | None, typer.Option(min=0, help="The seed for all that is random.")]

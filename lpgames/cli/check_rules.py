@@ -16,7 +16,7 @@ def command(
     as_json: shared.Json = False,
 ) -> None:
     """Test your own game's rules against the protocol. Exit 1 if they fail."""
-    from lpgames.verify.conformance import check_rules
+    from lpgames.core.conformance import check_rules
 
     verdict = check_rules(shared.open_game(game, parameters), playouts=playouts, seed=seed or 0)
     if as_json:

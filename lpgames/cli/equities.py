@@ -17,8 +17,8 @@ def command(
 ) -> None:
     """Rebuild the table of hold'em all-in equities."""
     from lpgames.catalog.equities import TABLE_FILE, write_wins
-    from lpgames.engines.equity_sweep import count_wins, distinct_boards
-    from lpgames.formats.output import replacing
+    from lpgames.core.output import replacing
+    from lpgames.families.push_fold.solve.equity_sweep import count_wins, distinct_boards
 
     out = out or TABLE_FILE
     shared.require_folder(out.parent)

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lpgames import progress
 from lpgames.cli.terminal import console, visible
+from lpgames.core import progress
 
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 30.0

@@ -13,8 +13,8 @@ from lpgames.cli.terminal import console, say
 from lpgames.errors import InputError, UnsupportedError
 
 if TYPE_CHECKING:
-    from lpgames.api.playing.play import Sitting
-    from lpgames.api.playing.referee import Choice, Question, Step
+    from lpgames.play.play import Sitting
+    from lpgames.simulation.referee import Choice, Question, Step
 
 Depth = Annotated[int | None, typer.Option(help="The plies that a search looks ahead.")]
 Seconds = Annotated[float | None, typer.Option(help="The time for each search.")]
@@ -38,7 +38,7 @@ def command(
     labels: shared.Labels = None,
 ) -> None:
     """Play against the solver in the terminal."""
-    from lpgames.api.playing.play import sit_down
+    from lpgames.play.play import sit_down
 
     sitting = sit_down(
         shared.open_game(game, parameters, labels),
@@ -72,7 +72,7 @@ class _Screen:
     last: "Step | None" = None
 
     def play(self, seed: str) -> float:
-        from lpgames.api.playing.referee import play_game, standing
+        from lpgames.simulation.referee import play_game, standing
 
         sight = self.sitting.sight
         players = self.sitting.players(self.ask)
@@ -101,7 +101,7 @@ class _Screen:
             say(line)
 
     def ask(self, question: "Question") -> "Choice":
-        from lpgames.api.playing.typed_moves import listed, read_move
+        from lpgames.play.typed_moves import listed, read_move
 
         sight = self.sitting.sight
         names = set(map(str, question.actions))

@@ -6,8 +6,8 @@ import typer
 
 from lpgames.cli import arguments as shared
 from lpgames.cli.terminal import print_json, say, warn
+from lpgames.core.numbers import parse_number
 from lpgames.errors import InputError
-from lpgames.rationals import parse_number
 
 
 def command(
@@ -59,7 +59,7 @@ def command(
     """Find the best move in a game too large to solve."""
     from lpgames.api.search import best_move
     from lpgames.formats.user_code import is_code_reference, load_object
-    from lpgames.lookahead.settings import SAMPLING
+    from lpgames.search.settings import SAMPLING
 
     rules = shared.open_game(game, parameters)
     result = best_move(

@@ -8,6 +8,7 @@ from typing import Any
 from lpgames.cli import arguments as shared
 from lpgames.cli.terminal import print_json, say
 
+_UNSETTLED = "The game is too large for a quick walk, which might rule out some of these methods."
 _SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
 
 
@@ -45,21 +46,25 @@ def _documentation(game_class: type) -> dict[str, Any]:
 
 
 def _facts(game: Any) -> dict[str, Any]:
-    from lpgames.api.routes import route
-    from lpgames.api.size import game_size
-    from lpgames.catalog.parameters import parameters_of
-    from lpgames.game import player_count
+    from lpgames.core.family import Problem
+    from lpgames.core.parameters import parameters_of
+    from lpgames.driver.families import Families
+    from lpgames.driver.methods import valid_methods
+    from lpgames.driver.size import game_size
 
-    facts = _documentation(type(game))
-    if hasattr(game, "title"):  # A game from a file has no parameters of its own.
-        facts = {"rules": game.title or facts["rules"].splitlines()[0]}
+    problem, facts = Problem(game), _documentation(type(game))
+    rules = problem.rules
+    if rules.title is not None:  # A game from a file has no parameters of its own.
+        facts = {"rules": rules.title or facts["rules"].splitlines()[0]}
     else:
         facts["settings"] = {name: str(value) for name, value in parameters_of(game).items()}
+    valid = valid_methods(Families(problem))
     return facts | {
-        "size": {"players": player_count(game), **game_size(game)},
-        "methods": list(route(game).methods(game)),
-        "heuristics": list(getattr(game, "heuristics", ())),
-        "policies": list(getattr(game, "policies", ())),
+        "size": {"players": rules.players, **game_size(game)},
+        "methods": valid.names,
+        "note": "" if valid.settled else _UNSETTLED,
+        "heuristics": list(rules.heuristics),
+        "policies": list(rules.policies),
     }
 
 

@@ -12,6 +12,7 @@ from lpgames.cli.terminal import print_frame, print_json, say, warn
 def command(
     game: shared.GameName,
     parameters: shared.Parameters = None,
+    concept: shared.Concept = None,
     method: shared.Method = None,
     exact: Annotated[
         bool | None,
@@ -57,6 +58,7 @@ def command(
     shared.require_figure_file(plot)
     solution = solve(
         shared.open_game(game, parameters, labels),
+        concept=concept,
         method=method,
         exact=exact,
         cross_check=cross_check,

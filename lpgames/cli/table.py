@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Write the payoff table as CSV."""
     from lpgames.api.tables import deal_table, pair_text, payoff_table
-    from lpgames.formats.output import csv_text, write_csv
+    from lpgames.core.output import csv_text, write_csv
 
     rules = shared.open_game(game, parameters, labels)
     if deals:

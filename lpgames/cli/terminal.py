@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from lpgames.display import MOST_ROWS, cell_text
+from lpgames.core.display import MOST_ROWS, cell_text
 
 if TYPE_CHECKING:
     import pandas as pd

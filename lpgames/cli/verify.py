@@ -7,7 +7,7 @@ import typer
 
 from lpgames.cli import arguments as shared
 from lpgames.cli.terminal import print_frame, print_json, say
-from lpgames.results import Verdict
+from lpgames.core.results import Verdict
 
 
 def command(
@@ -24,9 +24,7 @@ def command(
     player: Annotated[
         int | None, typer.Option(min=1, help="Report what this player's strategy guarantees.")
     ] = None,
-    concept: Annotated[
-        str | None, typer.Option(help="What is claimed, if not Nash: correlated, commitment, ...")
-    ] = None,
+    concept: shared.Concept = None,
     position: shared.Position = None,
     lock: shared.Lock = None,
     preferences: shared.Preferences = None,
@@ -39,7 +37,7 @@ def command(
 
     rules = shared.open_game(game, parameters, labels)
     index = None if player is None else player - 1
-    concept = concept or claimed_concept(files, index)
+    concept = concept or claimed_concept(rules, files, index)
     verdicts = [
         check(
             rules,

@@ -6,15 +6,15 @@ from numbers import Integral, Real
 from typing import Any, TypeVar
 
 from lpgames.catalog.table import TableGame
+from lpgames.core.claims import ONLY_SITUATION, Claim, Strategy
+from lpgames.core.output import csv_text
 from lpgames.errors import InputError
 from lpgames.formats.claim_sheets import is_claim_header, owners, read_records
 from lpgames.formats.openspiel import OpenSpielGame
 from lpgames.formats.openspiel_policies import claim_from_policy, claim_from_table, is_policy_object
-from lpgames.formats.output import csv_text
 from lpgames.formats.profiles import Profiles
 from lpgames.formats.sheets import Sheet
 from lpgames.game import Game
-from lpgames.results import ONLY_SITUATION, Claim, Strategy
 
 Answer = TypeVar("Answer")
 

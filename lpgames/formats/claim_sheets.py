@@ -10,15 +10,16 @@ from functools import cache, partial
 from typing import Any
 
 from lpgames.catalog.tree import TreeGame
+from lpgames.core.claims import Claim
+from lpgames.core.numbers import Number
+from lpgames.core.output import unescape_label
+from lpgames.core.progress import log
+from lpgames.core.rules import player_count
 from lpgames.errors import InputError
-from lpgames.formats.output import unescape_label
 from lpgames.formats.profiles import Profiles
 from lpgames.formats.sheets import Records
 from lpgames.formats.text import counted, excerpt, located
-from lpgames.game import Chance, Decision, Game, player_count
-from lpgames.progress import log
-from lpgames.rationals import Number
-from lpgames.results import Claim
+from lpgames.game import Chance, Decision, Game
 
 _MOST_PROBLEMS = 5
 _MOST_OPENING_CHANCES = 1000

@@ -11,6 +11,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from lpgames.core.claims import Claim, Strategy
+from lpgames.core.progress import log
+from lpgames.core.rules import player_count
 from lpgames.errors import InputError
 from lpgames.formats.answers import claim_from_object, only_answer
 from lpgames.formats.claim_sheets import holds_values, is_claim_header, read_records
@@ -20,9 +23,7 @@ from lpgames.formats.saved import EQUILIBRIA, answer_files
 from lpgames.formats.sheet_numbers import NumberReader, is_numeral
 from lpgames.formats.sheets import DELIMITERS, Sheet
 from lpgames.formats.text import bounded_number, counted, located
-from lpgames.game import Game, player_count
-from lpgames.progress import log
-from lpgames.results import Claim, Strategy
+from lpgames.game import Game
 
 _GAMBIT_LINE = re.compile(rf'"?NE"?(?: *+([{DELIMITERS}])| |$)', re.IGNORECASE)
 _DICTIONARY = re.compile(r"\s*+[\[(]?\s*+\{")

@@ -11,14 +11,14 @@ from functools import cache
 from pathlib import Path
 
 from lpgames.catalog.tree import Node, TreeGame
+from lpgames.core.numbers import MAX_DIGITS, as_fraction
+from lpgames.core.progress import log
+from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import InputError
 from lpgames.formats import gambit_syntax as syntax
 from lpgames.formats.gambit_syntax import END, LABEL, LIST, WHOLE, Scanner
 from lpgames.formats.text import LARGEST_NUMBER, bounded_number, counted
 from lpgames.game import Chance, Decision, Terminal
-from lpgames.progress import log
-from lpgames.rationals import MAX_DIGITS, as_fraction
-from lpgames.verify.game_tree import without_garbage_collection
 
 MAX_NODES = 20_000_000
 MAX_PLAYERS = 60

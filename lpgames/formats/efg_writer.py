@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from lpgames.catalog.tree import TreeGame
+from lpgames.core.numbers import Number, fraction_text
+from lpgames.core.output import write_lines
 from lpgames.formats.gambit_syntax import label_list, payoff_text, quote
-from lpgames.formats.output import write_lines
 from lpgames.game import Chance, Decision
-from lpgames.rationals import Number, fraction_text
 
 
 def write_efg(tree: TreeGame, path: str | Path) -> None:

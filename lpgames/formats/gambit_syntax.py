@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lpgames.catalog.table import numbered
+from lpgames.core.numbers import Number, fraction_text
 from lpgames.errors import InputError
 from lpgames.formats.text import counted, excerpt, located, read_text
-from lpgames.rationals import Number, fraction_text
 
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 

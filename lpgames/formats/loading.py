@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from lpgames.catalog import GAMES, game_class
-from lpgames.catalog.parameters import create
+from lpgames.core.parameters import create
+from lpgames.core.rules import is_game
 from lpgames.errors import InputError, unknown_name
 from lpgames.formats.user_code import is_code_reference, load_object
-from lpgames.game import Game, is_game
+from lpgames.game import Game
 
 _SUFFIXES = (".csv", ".tsv", ".efg", ".nfg", ".toml")
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from lpgames.formats.output import write_lines
-from lpgames.solvers.simplex import ExactProgram
+from lpgames.core.output import write_lines
+from lpgames.numerics.simplex import ExactProgram
 
 _LONGEST_COMMENT = 200
 

@@ -12,14 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
-from lpgames.arrays import Array
 from lpgames.catalog.table import TableGame, numbered
+from lpgames.core.arrays import Array
+from lpgames.core.output import write_lines
+from lpgames.core.progress import log
 from lpgames.errors import InputError
 from lpgames.formats import gambit_syntax as syntax
 from lpgames.formats.gambit_syntax import CLOSE, END, LABEL, LIST, OPEN, WHOLE, WORD, Scanner
-from lpgames.formats.output import write_lines
 from lpgames.formats.text import bounded_number, counted
-from lpgames.progress import log
 
 MAX_PAYOFFS = 50_000_000
 MOST_TABLE_PLAYERS = 30

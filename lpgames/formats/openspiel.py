@@ -15,10 +15,10 @@ from functools import cached_property, lru_cache
 from importlib import import_module
 from typing import Any, TypeAlias
 
+from lpgames.core.numbers import as_fraction
+from lpgames.core.progress import log
 from lpgames.errors import InputError, UnsupportedError, missing_extra, unknown_name
 from lpgames.game import Chance, Decision, Simultaneous, Terminal, Turn
-from lpgames.progress import log
-from lpgames.rationals import as_fraction
 
 History: TypeAlias = tuple[Any, ...]
 

@@ -10,12 +10,13 @@ from itertools import product
 from numbers import Real
 from typing import Any, TypeAlias
 
+from lpgames.core.claims import Claim
+from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import InputError, TooLargeError
+from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree
 from lpgames.formats.openspiel import SIMULTANEOUS, TERMINAL, History, Moves, OpenSpielGame
 from lpgames.formats.text import counted, excerpt
 from lpgames.game import Game
-from lpgames.results import Claim
-from lpgames.verify.game_tree import MOST_NODES, GameTree, without_garbage_collection
 
 Table: TypeAlias = Mapping[str, Any]
 LookUp: TypeAlias = Callable[[Any, int], Any]

@@ -7,16 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from lpgames.arrays import Array
 from lpgames.catalog.table import TableGame, numbered
+from lpgames.core.arrays import Array
+from lpgames.core.numbers import Number, as_fraction
+from lpgames.core.output import unescape_label
+from lpgames.core.progress import log
 from lpgames.errors import InputError
-from lpgames.formats.output import unescape_label
 from lpgames.formats.sheet_numbers import NumberReader
 from lpgames.formats.sheets import Sheet
 from lpgames.formats.table_layout import BARE_PAIR, Layout, find_layout, pair_in
 from lpgames.formats.text import counted, excerpt
-from lpgames.progress import log
-from lpgames.rationals import Number, as_fraction
 
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e-[0-9]{2})?")
 _DIGITS_IN_A_FLOAT = 15

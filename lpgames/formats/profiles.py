@@ -11,15 +11,19 @@ from typing import Any
 
 from lpgames.catalog.table import TableGame
 from lpgames.catalog.tree import TreeGame
+from lpgames.core.claims import ONLY_SITUATION, Claim, Strategy
+from lpgames.core.progress import log
+from lpgames.core.strategies import StrategyReader
 from lpgames.errors import ImperfectRecallError, UnsupportedError
+from lpgames.families.trees.solve.normal_form import (
+    PureStrategies,
+    count_strategies,
+    from_sequence_form,
+)
+from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
 from lpgames.formats.text import counted, excerpt
 from lpgames.formats.unfolding import unfold
-from lpgames.forms.normal import PureStrategies, count_strategies, from_sequence_form
-from lpgames.forms.sequence import SequenceForm, sequence_form
 from lpgames.game import Decision, Game
-from lpgames.progress import log
-from lpgames.results import ONLY_SITUATION, Claim, Strategy
-from lpgames.verify.strategies import StrategyReader
 
 
 class Profiles:

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from lpgames.core.progress import log
 from lpgames.errors import InputError
 from lpgames.formats.text import read_text
-from lpgames.progress import log
 
 EQUILIBRIA = "equilibria.csv"
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lpgames.catalog import game_class
-from lpgames.catalog.parameters import create
+from lpgames.core.parameters import create
 from lpgames.errors import InputError
 from lpgames.formats.text import read_text
 from lpgames.game import Game

@@ -3,8 +3,8 @@
 from fractions import Fraction
 from pathlib import Path
 
+from lpgames.core.numbers import parse_number
 from lpgames.errors import InputError, TooLargeError
-from lpgames.rationals import parse_number
 
 MAX_BYTES = 2**30
 LARGEST_NUMBER = 10**300

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from unicodedata import normalize
 
-from lpgames.catalog.parameters import create
 from lpgames.catalog.transitions import Transition, TransitionGame
+from lpgames.core.output import unescape_label
+from lpgames.core.parameters import create
+from lpgames.core.progress import log
 from lpgames.errors import InputError
-from lpgames.formats.output import unescape_label
 from lpgames.formats.sheets import Records
 from lpgames.formats.text import counted
-from lpgames.progress import log
 
 _SIMULTANEOUS = ("row_action", "column_action")
 _COLUMNS = {"state", "action", *_SIMULTANEOUS, "next_state", "probability", "reward"}

@@ -9,13 +9,16 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 
 from lpgames.catalog import catalog_name
-from lpgames.catalog.parameters import parameters_of
 from lpgames.catalog.tree import TreeGame
+from lpgames.core.exact import Rational
+from lpgames.core.numbers import as_fraction
+from lpgames.core.parameters import parameters_of
+from lpgames.core.rules import state_name
+from lpgames.core.walking import popping
 from lpgames.errors import UnsupportedError
+from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree, Node
 from lpgames.formats.gambit_syntax import distinct_names
-from lpgames.game import Action, Chance, Decision, Game, State, Terminal, state_name
-from lpgames.rationals import as_fraction
-from lpgames.verify.game_tree import MOST_NODES, GameTree, Node, Rational, popping
+from lpgames.game import Action, Chance, Decision, Game, State, Terminal
 
 
 def unfold(game: Game, *, most_nodes: int = MOST_NODES) -> TreeGame:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lpgames.arrays import Floats
+from lpgames.core.arrays import Floats
 from lpgames.reporting.figures import COLOURS, literal, new_figure
 
 _FLOOR = 1e-16

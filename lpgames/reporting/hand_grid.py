@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lpgames.catalog.cards import CLASSES, RANKS
-from lpgames.rationals import Number
-from lpgames.verify.strategies import FLOAT_NOISE
+from lpgames.core.numbers import Number
+from lpgames.core.strategies import FLOAT_NOISE
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lpgames.api.solve import solve
-from lpgames.api.stochastic.arena import Arena
-from lpgames.api.stochastic.candidates import residuals_by_method, valid_methods
 from lpgames.catalog.hypergammon import Hypergammon
 from lpgames.catalog.pig import Pig
+from lpgames.families.graphs.tasks.arena import Arena
+from lpgames.families.graphs.tasks.candidates import residuals_by_method, valid_methods
 from lpgames.reporting.convergence import convergence_figure
 from lpgames.studies.report import Report
 

@@ -6,13 +6,13 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, TypeAlias
 
-from lpgames import progress
 from lpgames.api.solve import solve
 from lpgames.catalog.betting import amount_text
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.push_fold import SEATS, PushFold
+from lpgames.core import progress
+from lpgames.families.push_fold.views import all_in_shares
 from lpgames.reporting.hand_grid import FOLD_COLOUR, Band, draw_bands, pale
-from lpgames.reporting.push_fold import all_in_shares
 from lpgames.studies.report import Report
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from lpgames import progress
+from lpgames.core import progress
+from lpgames.core.output import replacing, write_csv
 from lpgames.errors import unknown_name
-from lpgames.formats.output import replacing, write_csv
 from lpgames.reporting.figures import save_figure
 from lpgames.studies.report import Report
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from lpgames.api.search import best_move
 from lpgames.catalog import game_class
 from lpgames.errors import CertificationError
-from lpgames.lookahead.expectiminimax import PRUNINGS
-from lpgames.lookahead.settings import SAMPLING
-from lpgames.lookahead.table import REPLACEMENTS
+from lpgames.search.expectiminimax import PRUNINGS
+from lpgames.search.settings import SAMPLING
+from lpgames.search.table import REPLACEMENTS
 from lpgames.studies.report import Report
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from lpgames.api.size import ENDLESS, games_text
 from lpgames.catalog import game_class
-from lpgames.forms.census import take_census, take_sample
+from lpgames.core.census import take_census, take_sample
+from lpgames.driver.size import ENDLESS, games_text
 from lpgames.studies.report import Report
 
 if TYPE_CHECKING:

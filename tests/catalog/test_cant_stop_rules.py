@@ -7,8 +7,9 @@ import pytest
 from lpgames.catalog import CantStop
 from lpgames.catalog.cant_stop import offers, rolls
 from lpgames.catalog.rule_of_28 import RuleOf28
+from lpgames.core.rules import random_move
 from lpgames.errors import InputError
-from lpgames.game import Terminal, random_move
+from lpgames.game import Terminal
 
 OFFICIAL = CantStop()
 

@@ -5,8 +5,9 @@ from itertools import product
 import pytest
 
 from lpgames.catalog import BearOff, Goofspiel, Hypergammon, Pig, ShutTheBox, Soccer, Yahtzee
+from lpgames.core.rules import random_move
 from lpgames.errors import InputError
-from lpgames.game import Chance, Terminal, random_move
+from lpgames.game import Chance, Terminal
 
 GAMES = [
     Pig(goal=30),

@@ -8,8 +8,8 @@ import pytest
 
 import lpgames
 from lpgames.catalog import OneCardPoker
+from lpgames.core.claims import Claim
 from lpgames.errors import InputError
-from lpgames.results import Claim
 
 HEADER = "player,infoset,action,probability\n"
 GORDON = {

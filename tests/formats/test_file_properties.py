@@ -12,8 +12,8 @@ import lpgames
 from lpgames.api.tables import pair_text
 from lpgames.catalog.table import TableGame
 from lpgames.catalog.tree import TreeGame
+from lpgames.core.output import write_csv
 from lpgames.errors import LpgamesError
-from lpgames.formats.output import write_csv
 from lpgames.game import Chance, Decision, Terminal
 
 AWKWARD = ["=A1", "+1", "-x", "@a", "'=", "'", "-3", "1,5", "a;b", " a", "NaN", "(1, 2)", "Total"]

@@ -7,7 +7,7 @@ import pytest
 
 import lpgames
 from lpgames.catalog import OneCardPoker
-from lpgames.formats.output import csv_text
+from lpgames.core.output import csv_text
 from lpgames.studies.poker import DECKS, REPORTS, values_by_deck
 
 BUILDERS = {report.file: report.build for report in REPORTS}

@@ -1,0 +1,1 @@
+"""What solvers and verifiers both trust: rules, traits, numbers, claims and results."""

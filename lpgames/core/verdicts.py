@@ -1,0 +1,90 @@
+"""Turn values and best responses into a verdict, in the same words for every kind of game."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+
+from lpgames.core.numbers import Number, round_outward
+from lpgames.core.results import Verdict
+from lpgames.game import Action
+
+LOCKED = "This is for the locked game: nobody may deviate where the lock applies."
+PROBLEMS_SHOWN = 5
+
+
+def first_few(sentences: Iterable[str], kind: str, count: int | None = None) -> tuple[str, ...]:
+    """Cut a list of problems short. Given their `count`, only those that are shown get worded.
+
+    >>> first_few("abcdefg", "letters")[-2:]
+    ('e', 'There are 2 more letters.')
+    """
+    if count is None:
+        sentences = list(sentences)
+        count = len(sentences)
+    more = count - PROBLEMS_SHOWN
+    return (*islice(sentences, PROBLEMS_SHOWN), *[f"There are {more:,} more {kind}."] * (more > 0))
+
+
+def joined(strategies: Verdict, values: Verdict) -> Verdict:
+    """Add the verdict on a claim's values to the verdict on its strategies."""
+    return replace(
+        strategies,
+        problems=strategies.problems + values.problems,
+        notes=strategies.notes + values.notes,
+        tolerance=values.tolerance if strategies.tolerance is None else strategies.tolerance,
+        details={**strategies.details, **values.details},
+    )
+
+
+def deviation_sentence(player: int, gain: Number, action: Action, where: str, part: float) -> str:
+    """Describe a profitable deviation, of which `part` arises at the information set `where`."""
+    opening = f"Player {player + 1} gains {float(gain):.6g}"
+    if part >= gain * (1 - 1e-9):
+        return f"{opening} by playing {str(action)!r} at {where!r}."
+    return (
+        f"{opening} by deviating; the largest part, {part:.6g}, "
+        f"comes from playing {str(action)!r} at {where!r}."
+    )
+
+
+def profile_verdict(
+    values: Sequence[Number],
+    best: Sequence[Number],
+    constant_sum: Number | None,
+    tolerance: float,
+    explain: Callable[[int, Number], str],
+    notes: tuple[str, ...],
+    *,
+    exact: bool,
+) -> Verdict:
+    """Compare the players' gains with the tolerance. `explain` describes one player's gain."""
+    gains = [max(top - value, Fraction(0)) for top, value in zip(best, values, strict=True)]
+    problems = []
+    if sum(gains) > tolerance:
+        greediest = sorted(range(len(gains)), key=gains.__getitem__, reverse=True)
+        worth_naming = tolerance / len(gains)
+        problems = [explain(p, gains[p]) for p in greediest if gains[p] > worth_naming]
+        problems.append(
+            f"The gains add up to {float(sum(gains)):.6g}, above the tolerance of {tolerance:.3g}."
+        )
+    bounds = None
+    if constant_sum is not None:
+        bounds = (constant_sum - values[1] - gains[1], values[0] + gains[0])
+    if not exact:
+        values = [float(value) for value in values]
+        gains = [float(gain) for gain in gains]
+        bounds = bounds and round_outward(*bounds)
+    return Verdict(
+        tuple(problems),
+        values=tuple(values),
+        best_responses=tuple(value + gain for value, gain in zip(values, gains, strict=True)),
+        bounds=bounds,
+        tolerance=tolerance,
+        notes=notes,
+    )
+
+
+def guarantee_verdict(worst: Number, notes: tuple[str, ...], *, exact: bool) -> Verdict:
+    """Report what a lone strategy secures."""
+    return Verdict(guarantee=worst if exact else round_outward(worst, worst)[0], notes=notes)

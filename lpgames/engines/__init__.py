@@ -1,1 +1,0 @@
-"""Fast paths for single games. The catalog's rules are their specification."""

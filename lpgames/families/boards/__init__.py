@@ -1,0 +1,1 @@
+"""Board games that are proven by search."""

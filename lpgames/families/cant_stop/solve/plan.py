@@ -1,0 +1,123 @@
+"""What a solve will hold, how precisely, and what it will cost."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lpgames.catalog.cant_stop import MARKERS, CantStop, rolls
+from lpgames.errors import CertificationError, TooLargeError
+from lpgames.families.cant_stop.solve.lanes import LANES
+from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
+
+MOST_BLOCKS = 2_000_000
+DEFAULT_MEMORY = 8_000_000_000
+LARGEST_RESIDUAL = 1e-3
+
+# Core-seconds, fitted to runs on an AMD EPYC with AVX-512.
+_PER_ANCHOR = 3e-6
+_PER_STATE = 7e-9
+_PER_ROLL_WITH_TWO_MARKERS = 3e-10
+_FINE_SLOWDOWN = 1.6
+
+_BYTES_PER_TURN_STATE = 256
+_BYTES_PER_BLOCK_ENTRY = 100  # For the batches, while they are formed.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A table's blocks, and how exact its values are.
+
+    Attributes
+    ----------
+    residual
+        No anchor's residual over one turn is larger, rounding included.
+    """
+
+    layout: Layout
+    residual: float
+    dtype: str
+
+    @property
+    def entries(self) -> int:
+        return math.prod(self.layout.block_shape)
+
+    @property
+    def block_bytes(self) -> int:
+        return self.entries * np.dtype(self.dtype).itemsize
+
+    @property
+    def table_bytes(self) -> int:
+        return self.layout.blocks * self.block_bytes
+
+    @property
+    def reach(self) -> int:
+        """The most blocks that must be in memory to solve one."""
+        return min(self.layout.blocks, marker_placements(self.layout.top_key) + 1)
+
+    @property
+    def scratch_bytes(self) -> int:
+        """What a thread needs besides the blocks."""
+        states = marker_placements(self.layout.top)
+        return states * _BYTES_PER_TURN_STATE + self.entries * _BYTES_PER_BLOCK_ENTRY
+
+    @property
+    def core_seconds(self) -> float:
+        layout, states = self.layout, turn_states(self.layout)
+        seconds = (
+            states[0] * _PER_ANCHOR
+            + sum(states) * _PER_STATE
+            + states[2] * len(rolls(layout.sides)) * _PER_ROLL_WITH_TWO_MARKERS
+        )
+        # Anchors share a batch only if they have the same closed columns and the same total.
+        spans = [size - 2 for size in layout.block_shape if size > 1]
+        groups = 2 ** len(spans) * (1 + sum(spans) / 2)
+        padding = max(1, LANES * groups / self.entries)
+        slowdown = _FINE_SLOWDOWN if self.dtype == "float64" else 1
+        return seconds * layout.blocks / layout.blocks_with_mirrors * padding * slowdown
+
+    @property
+    def useful_threads(self) -> int:
+        """How many blocks are ready at once, on average."""
+        return math.ceil(self.layout.blocks / (sum(self.layout.top_key) + 1))
+
+
+def turn_states(layout: Layout) -> list[float]:
+    """Count the states in the turns of all unfinished anchors, by the markers that are out.
+
+    >>> turn_states(Layout((2, 1, 1), 1))
+    [2.0, 7.0, 8.0, 3.0]
+    """
+    counts = np.zeros((layout.columns_to_win + 1, MARKERS + 2))  # By closed columns and markers.
+    counts[1, 1] = 1
+    for top in layout.top:
+        marked = top * (top + 1) / 2
+        counts[1:, 1:] = top * counts[1:, 1:] + counts[:-1, 1:] + marked * counts[1:, :-1]
+    return list(counts[1:, 1:].sum(axis=0).tolist())
+
+
+def rounding(layout: Layout) -> float:
+    """Bound the error of a residual that was computed in double precision.
+
+    Gains are sums of terms that are not negative. So each roll adds a relative error of less than
+    an ulp for each term, a turn has at most as many rolls as steps, and the gain in question is 1.
+    """
+    longest_turn = sum(sorted(layout.top)[-MARKERS:]) + 1
+    return longest_turn * (len(rolls(layout.sides)) + 3) * 2.0**-53 * 1.1
+
+
+def make_plan(game: CantStop, layout: Layout, tolerance: float) -> Plan:
+    """Plan a table whose bounds at the top are at most `tolerance` apart."""
+    from lpgames.families.cant_stop.solve.playouts import value_ceiling
+
+    if layout.blocks > MOST_BLOCKS:
+        raise TooLargeError(
+            f"This board has {layout.anchors:.3g} anchors in {layout.blocks:.3g} blocks. "
+            f"The limit is {MOST_BLOCKS:,} blocks. `evaluate` can still simulate a strategy."
+        )
+    ceiling = value_ceiling(game, layout.top)
+    residual = min(tolerance / (2 * ceiling), LARGEST_RESIDUAL)
+    if residual < 2 * rounding(layout) + np.spacing(ceiling):
+        raise CertificationError(f"Rounding allows no bounds as close as {tolerance:g}.")
+    single = residual > 0.625 * np.spacing(np.float32(ceiling))
+    return Plan(layout, residual, "float32" if single else "float64")

@@ -1,0 +1,206 @@
+"""The best play, and the value of any state, from a table of anchors."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from lpgames.catalog.cant_stop import ROLL, STOP, CantStop, Markers, Move, Position, offers, rolls
+from lpgames.core.arrays import Floats, Ints
+from lpgames.errors import InputError
+from lpgames.families.cant_stop.solve.layout import Layout
+from lpgames.families.cant_stop.solve.plan import turn_states
+from lpgames.families.cant_stop.solve.rivals import Race, race_size
+from lpgames.families.cant_stop.solve.table import Table
+from lpgames.families.cant_stop.verify.policies import play_turn
+from lpgames.families.cant_stop.verify.residuals import TIE, every_anchor
+
+MOST_LISTED_STATES = 20_000
+"""Up to so many states, a strategy lists every decision, and the general solvers apply."""
+
+_TURNS_KEPT = 256
+
+
+def state_count(game: CantStop, start: Position) -> float:
+    """Count the placements of markers, none included, at all anchors that can follow `start`."""
+    if game.players > 1:
+        return race_size(game, start)[1]
+    return sum(turn_states(Layout(game.remaining(start), game.columns_to_win)))
+
+
+def roll_count(game: CantStop, start: Position) -> float:
+    """Count each roll at each state. The methods that use the readable rules pay for them all."""
+    return state_count(game, start) * len(rolls(game.sides))
+
+
+def is_listed(game: CantStop, start: Position) -> bool:
+    """Tell whether the game from `start` is small enough to list state by state."""
+    return state_count(game, start) <= MOST_LISTED_STATES
+
+
+@dataclass(frozen=True)
+class Solo:
+    """A one-player table, asked as a `Race` is: by the steps climbed."""
+
+    game: CantStop
+    start: Position
+    table: Table
+
+    def lookup(self, boards: Ints, mover: int) -> Floats:
+        return self.table.values(np.array(self.game.heights) - boards[:, 0])[:, None]
+
+    def at(self, anchor: Position) -> Floats:
+        return np.array([self.table.value(self.game.remaining(anchor))])
+
+    def turn(self, anchor: Position) -> Callable[[Markers], Floats]:
+        gains, bust = self.table.turn(self.game.remaining(anchor)), 1 + self.at(anchor)
+        return lambda markers: bust - gains.gain(markers)
+
+
+class BestPlay:
+    """Values and best actions at every state that can follow a solved position.
+
+    Values are arrays with an entry a player. Alone, they count the turn in progress.
+    """
+
+    def __init__(self, anchors: Solo | Race) -> None:
+        self.anchors, self.game, self.start = anchors, anchors.game, anchors.start
+        self._turn = lru_cache(_TURNS_KEPT)(anchors.turn)
+        self._sign, self._cost = (-1, 1) if self.game.minimizes else (1, 0)
+
+    def covers(self, state: Position) -> bool:
+        """Tell whether nobody has less at `state` than at the start, in a column still open."""
+        for column, height in enumerate(self.game.heights):
+            then, now = ([own[column] for own in s.banked] for s in (self.start, state))
+            kept = all(before <= after for before, after in zip(then, now, strict=True))
+            if not kept and (height in then or height not in now):
+                return False
+        return True
+
+    def value(self, state: Position) -> Floats:
+        """Give the value of a state."""
+        if state.phase == "stop or roll":
+            return self._turn(self.game.anchor(state))(state.markers)
+        if state.phase == "move":
+            return self.value(self.game.play(state, self.best(state)))
+        if not state.markers:
+            return self.anchors.at(state)
+        total = np.zeros(self.game.players)
+        for moves, chance in offers(self.game.remaining(state), state.markers):
+            rolled = state._replace(phase="move", moves=moves)
+            total += chance * (self.value(rolled) if moves else self._ended(self.game.bust(state)))
+        return total
+
+    def _ended(self, anchor: Position) -> Floats:
+        return self._cost + self.anchors.at(anchor)
+
+    def action_values(self, state: Position) -> dict[Move | str, float]:
+        """Give the mover's value after each action, in the rules' order."""
+        after: dict[Move | str, Floats] = {
+            action: self.value(self.game.play(state, action)) for action in state.moves or [ROLL]
+        }
+        if not state.moves:
+            after = {STOP: self._ended(self.game.bank(state)), **after}
+        return {action: float(values[state.player]) for action, values in after.items()}
+
+    def best(self, state: Position) -> Move | str:
+        """Give the best action. Of equals it takes the first, so it stops rather than rolls."""
+        if not state.moves:
+            gain = self.value(state) - self._ended(self.game.bank(state))
+            # Where stopping is best the gain is 0, but for the rounding of the anchor's value.
+            noise = 8 * math.ulp(self._ended(self.game.anchor(state))[0]) if self._cost else TIE / 2
+            return ROLL if self._sign * gain[state.player] > noise else STOP
+        values = self.action_values(state)
+        best = state.moves[0]
+        for move in state.moves:
+            if self._sign * (values[move] - values[best]) > TIE:
+                best = move
+        return best
+
+    def listed_anchors(self) -> Iterator[Position]:
+        """List every unfinished anchor."""
+        for boards in every_anchor(self.game, self.start):
+            for board in boards.tolist():
+                for player in range(self.game.players):
+                    yield Position(tuple(map(tuple, board)), player)
+
+    @cached_property
+    def decisions(self) -> list[Position]:
+        """Every decision of a small game. In a large one, those that the first turn reaches."""
+        if is_listed(self.game, self.start):
+            return self._every_decision()
+        reached = []
+
+        def choose(state: Position) -> list[float]:
+            reached.append(state)
+            best = self.best(state)
+            return [action == best for action in state.moves or (STOP, ROLL)]
+
+        play_turn(self.game, self.start, choose)
+        return reached
+
+    def _every_decision(self) -> list[Position]:
+        game, states, seen = self.game, [self.start], {self.start}
+        for state in states:
+            if state.phase != "roll":
+                following = [game.play(state, action) for action in state.moves or (STOP, ROLL)]
+            elif game.winner(state) is None:
+                following = [
+                    state._replace(phase="move", moves=moves) if moves else game.bust(state)
+                    for moves, _ in offers(game.remaining(state), state.markers)
+                ]
+            else:
+                continue
+            states += [new for new in following if new not in seen]
+            seen.update(following)
+        return [state for state in states if state.phase != "roll"]
+
+    def state(self, key: object) -> Position:
+        """Take a state, or its name. Raise `KeyError` if it cannot follow the start."""
+        try:
+            state = self.game.parse_position(key) if isinstance(key, str) else key
+        except InputError:
+            raise KeyError(key) from None
+        if not isinstance(state, Position) or not self.covers(state):
+            raise KeyError(key)
+        return state
+
+
+@dataclass(frozen=True, eq=False)
+class BestStrategy(Mapping[Any, Mapping[Any, int]]):
+    """One player's best play. It answers at any decision, but lists only `BestPlay.decisions`."""
+
+    play: BestPlay
+    player: int
+
+    def __getitem__(self, key: object) -> dict[Move | str, int]:
+        state = self.play.state(key)
+        if state.phase == "roll" or state.player != self.player:
+            raise KeyError(key)
+        return {self.play.best(state): 1}
+
+    def __iter__(self) -> Iterator[Position]:
+        return (state for state in self.play.decisions if state.player == self.player)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+@dataclass(frozen=True, eq=False)
+class AnchorValues(Mapping[Any, float]):
+    """The first player's value. It answers at any state, and lists the unfinished anchors."""
+
+    play: BestPlay
+    count: int
+
+    def __getitem__(self, key: object) -> float:
+        return float(self.play.value(self.play.state(key))[0])
+
+    def __iter__(self) -> Iterator[Position]:
+        return self.play.listed_anchors()
+
+    def __len__(self) -> int:
+        return self.count

@@ -1,0 +1,110 @@
+"""The table of anchor values: blocks from memory, else from the store, else solved."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from threading import Lock
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lpgames.core.arrays import Floats, Ints
+from lpgames.errors import CertificationError
+from lpgames.families.cant_stop.solve.batches import batches
+from lpgames.families.cant_stop.solve.blocks import Sweeper, TurnGains, Values
+from lpgames.families.cant_stop.solve.layout import Key
+from lpgames.families.cant_stop.solve.plan import Plan, rounding
+
+if TYPE_CHECKING:
+    from lpgames.families.cant_stop.solve.store import Store
+
+
+class Table:
+    """The values of all anchors at or below a top one. Threads may share it.
+
+    With a store, it keeps only the `capacity` blocks that were used last.
+    """
+
+    def __init__(self, plan: Plan, store: "Store | None" = None, capacity: int | None = None):
+        self.plan, self.layout = plan, plan.layout
+        self.store, self._capacity = store, capacity
+        self._batches = batches(self.layout.block_shape)
+        self._blocks: OrderedDict[Key, Values] = OrderedDict()
+        self._lock = Lock()
+
+    @classmethod
+    def holding(cls, plan: Plan, values: Floats) -> "Table":
+        """Cut an array with an axis for each column into blocks."""
+        table = cls(plan)
+        for key in plan.layout.kept_keys():
+            table._blocks[key] = values[plan.layout.slices(key)].ravel()[table._batches.order]
+        return table
+
+    def block(self, key: Key) -> Values:
+        """Give a kept block."""
+        with self._lock:
+            if key in self._blocks:
+                self._blocks.move_to_end(key)
+                return self._blocks[key]
+        stored = self.store.read(key) if self.store else None
+        values = self._solve(key) if stored is None else stored[self._batches.order]
+        with self._lock:
+            values = self._blocks.setdefault(key, values)
+            if self._capacity and len(self._blocks) > self._capacity:
+                self._blocks.popitem(last=False)
+        return values
+
+    def _solve(self, key: Key) -> Values:
+        values = np.zeros(self.plan.entries, self.plan.dtype)
+        aim = self.plan.residual - rounding(self.layout)
+        if not (left := Sweeper(self.layout, key, values, self.block).solve(aim)) <= aim:
+            raise CertificationError(
+                f"Newton's method left a residual of {left:.3g} in block {key}, above {aim:.3g}."
+            )
+        if self.store:
+            self.store.write(key, values[self._batches.places[0]])
+        return values
+
+    def ensure(self, key: Key) -> None:
+        """Solve a block, unless the store has it intact."""
+        self.block(key)
+
+    def residual(self, key: Key) -> float:
+        """Measure afresh the largest residual in a block, rounding included."""
+        sweeper = Sweeper(self.layout, key, self.block(key), self.block)
+        return sweeper.measure() + rounding(self.layout)
+
+    def _locate(self, anchor: Sequence[int]) -> tuple[Key, int, bool]:
+        """Give an anchor's kept block, its index there, and whether that is its mirror image's."""
+        key = self.layout.key_of(anchor)
+        mirrored = key != self.layout.kept(key)
+        image = anchor[::-1] if mirrored else anchor
+        index = 0
+        for column, size in zip(self.layout.inner, self.layout.block_shape, strict=True):
+            index = index * size + image[column]
+        return self.layout.kept(key), index, mirrored
+
+    def value(self, anchor: Sequence[int]) -> float:
+        """Give the expected number of turns from an anchor."""
+        if self.layout.is_won(anchor):
+            return 0.0
+        key, index, _ = self._locate(anchor)
+        return float(self.block(key)[self._batches.places[0, index]])
+
+    def values(self, anchors: Ints) -> Floats:
+        """Look up many anchors, one a row."""
+        layout, found = self.layout, np.zeros(len(anchors))
+        indices = np.ravel_multi_index(tuple(anchors.T[list(layout.inner)]), layout.block_shape)
+        codes = np.zeros(len(anchors), np.int64)
+        for column in layout.outer:
+            codes = codes * (layout.top[column] + 1) + anchors[:, column]
+        order = np.argsort(codes, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+            if len(rows) and not layout.is_won(key := layout.key_of(anchors[rows[0]].tolist())):
+                places = self._batches.places[int(key != layout.kept(key)), indices[rows]]
+                found[rows] = self.block(layout.kept(key))[places]
+        return found
+
+    def turn(self, anchor: Sequence[int]) -> TurnGains:
+        """Work out the turn at an unfinished anchor."""
+        key, index, mirrored = self._locate(anchor)
+        return Sweeper(self.layout, key, self.block(key), self.block).turn(index, mirrored)

@@ -1,0 +1,111 @@
+"""Which pairing to take in Can't Stop, and whether to stop."""
+
+from lpgames.catalog.cant_stop import MARKERS, ROLL, STOP, CantStop, Move, Position
+from lpgames.catalog.rule_of_28 import RuleOf28
+from lpgames.core.assessments import ActionValue, Advice
+from lpgames.core.policies import GivenPolicy
+from lpgames.core.rolls import after_roll
+from lpgames.errors import InputError
+from lpgames.families.cant_stop.solve.play import state_count
+from lpgames.families.cant_stop.tasks.evaluation import simulate_rule
+from lpgames.families.cant_stop.tasks.proof import prove, read_start
+from lpgames.game import State
+from lpgames.simulation.estimates import simulate
+
+MOST_STATES_ALONE = 2_000_000_000
+MOST_STATES_WITH_RIVALS = 20_000_000
+GAMES_ALONE = 20_000
+GAMES_WITH_RIVALS = 400
+
+
+def advise(
+    game: CantStop, *, position: State | str | None, roll: str | None, player: int | None
+) -> Advice:
+    """Solve the anchors below the position, or estimate if there are too many."""
+    start = read_start(game, position)
+    if player not in (None, start.player):
+        raise InputError(f"It is player {start.player + 1}'s turn, so no other is advised.")
+    if roll is None and start.phase == "roll":
+        raise InputError("Give the four dice, as in --roll 1,2,2,1.")
+    if roll is not None and start.phase == "stop or roll":
+        start = game.play(start, ROLL)
+    state = after_roll(game, start, roll)
+    if state.phase == "roll":
+        raise InputError(f"The roll {roll!r} has no move: it is a bust, and the turn is over.")
+    states = state_count(game, state)
+    limit = MOST_STATES_ALONE if game.players == 1 else MOST_STATES_WITH_RIVALS
+    if states > limit:
+        return _estimate(
+            game, state, f"About {states:.2g} states lie ahead, past the limit of {limit:,}"
+        )
+    proof = prove(game, state)
+    values, best = proof.play.action_values(state), proof.play.best(state)
+    then = {str(move): proof.play.best(game.play(state, move)) for move in state.moves}
+    low, high = proof.bounds(state)
+    return Advice(
+        _ranked(game, values, best),
+        state.player,
+        game.state_name(state),
+        notes=_notes(game, str(best), then),
+        details={"then": then, "error": high - low},
+    )
+
+
+def _ranked(
+    game: CantStop, values: dict[Move | str, float], best: Move | str | None = None
+) -> tuple[ActionValue, ...]:
+    sign = 1 if game.minimizes else -1
+    order = sorted(values, key=lambda action: (action != best, sign * values[action]))
+    return tuple(ActionValue(str(action), values[action]) for action in order)
+
+
+def _notes(game: CantStop, best: str, then: dict[str, Move | str]) -> tuple[str, ...]:
+    unit = ["Each value is the turns to finish, this one included."] * game.minimizes
+    return (*unit, *([f"After {best}, {then[best]}."] if best in then else []))
+
+
+def _estimate(game: CantStop, state: Position, reason: str) -> Advice:
+    """Try each action, and go on by the rule of 28. Alone, try both ways to follow a move."""
+    rule, errors = _lasting_rule(game), []
+    games = GAMES_ALONE if game.players == 1 else GAMES_WITH_RIVALS
+
+    def worth(before: Position, action: Move | str) -> float:
+        after = game.play(before, action)
+        if game.players == 1:
+            played = simulate_rule(rule, after, games=games, seed=0)
+            errors.append(played.standard_error or 0.0)
+            return played.values[0] + (action == STOP)
+        policies = [GivenPolicy("rule-of-28", function=rule)] * game.players
+        played = simulate(game, policies, after, games=games, seed=0)
+        errors.append(played.details["standard_errors"][state.player])
+        return played.values[state.player]
+
+    values: dict[Move | str, float] = {}
+    then: dict[str, Move | str] = {}
+    for action in state.moves or (STOP, ROLL):
+        if state.moves and game.players == 1:
+            moved = game.play(state, action)
+            values[action], then[str(action)] = min((worth(moved, a), a) for a in (STOP, ROLL))
+        else:
+            values[action] = worth(state, action)
+    ranked = _ranked(game, values)
+    return Advice(
+        ranked,
+        state.player,
+        game.state_name(state),
+        estimate=(
+            f"{reason} for solving. Each value is an estimate: the mean of {games:,} games "
+            f"that go on by the rule of 28, with a standard error of up to {max(errors):.2g}."
+        ),
+        notes=_notes(game, ranked[0].action, then),
+        details={"then": then, "standard_error": max(errors)},
+    )
+
+
+def _lasting_rule(game: CantStop) -> RuleOf28:
+    """The usual rule may never bank if a win takes more columns than there are markers."""
+    return (
+        RuleOf28(game)
+        if game.columns_to_win <= MARKERS
+        else RuleOf28(game, threshold=0, markers_out=1)
+    )

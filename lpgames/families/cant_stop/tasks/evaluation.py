@@ -1,0 +1,98 @@
+"""What a given way to play Can't Stop is worth."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lpgames.api.evaluate import with_optimal_play
+from lpgames.catalog.cant_stop import ROLL, STOP, CantStop, Position
+from lpgames.catalog.rule_of_28 import RuleOf28
+from lpgames.core.assessments import Evaluation
+from lpgames.core.options import Trial
+from lpgames.core.policies import GivenPolicy
+from lpgames.core.progress import task
+from lpgames.errors import TooLargeError, UnsupportedError
+from lpgames.families.cant_stop.solve.play import MOST_LISTED_STATES, is_listed, state_count
+from lpgames.families.cant_stop.solve.playouts import play_rule
+from lpgames.families.cant_stop.tasks.proof import SMALL_STATES, prove, read_start
+from lpgames.families.cant_stop.verify.policies import policy_values
+from lpgames.simulation.estimates import simulate
+
+RULE_GAMES = 100_000
+MOST_STATES_LINEAR = 5_000_000
+
+_GAMES_AT_ONCE = 20_000
+_MOST_ROLLS_A_GAME = 2000
+_SPARE_ROLLS = 10_000_000
+
+
+def evaluate(game: CantStop, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+    """Value the policies: exactly on a small board, and otherwise by simulation."""
+    start = read_start(game, trial.position)
+    states = state_count(game, start)
+    if trial.method != "simulate":
+        if all(policy.name == "optimal" for policy in policies):
+            proof = prove(game, start, tolerance=trial.tolerance)
+            values = tuple(proof.play.value(start).tolist())
+            losses = (0.0,) * game.players
+            return Evaluation(values, "newton", bounds=proof.bounds(start), losses=losses)
+        if is_listed(game, start):
+            from lpgames.families.graphs import family as stochastic
+
+            return stochastic.evaluate(game, policies, trial)
+        limit = {"iterative": MOST_LISTED_STATES, "linear": MOST_STATES_LINEAR}
+        if states <= limit.get(trial.method or "", SMALL_STATES):
+            return _exactly(game, with_optimal_play(game, policies, start), start)
+        if trial.method:
+            raise TooLargeError(
+                f"The method {trial.method} is for up to {limit[trial.method]:,} states, and this "
+                f"has {states:.3g}. Use --method simulate."
+            )
+    rule = policies[0].function
+    if type(rule) is RuleOf28 and rule.game == game and game.players == 1 and not start.moves:
+        return simulate_rule(rule, start, games=trial.games or RULE_GAMES, seed=trial.seed)
+    policies = with_optimal_play(game, policies, start)
+    return simulate(game, policies, start, games=trial.games, seed=trial.seed)
+
+
+def _exactly(game: CantStop, policies: Sequence[GivenPolicy], start: Position) -> Evaluation:
+    def choose(state: Position) -> list[float]:
+        turn: Any = game.turn(state)
+        return policies[state.player].probabilities(game, state.player, state, turn)
+
+    evaluation = Evaluation(tuple(policy_values(game, start, choose).tolist()), "linear")
+    if game.players > 1:
+        return evaluation
+    best = prove(game, start).play.value(start)[0]
+    return replace(evaluation, losses=(max(float(evaluation.values[0] - best), 0.0),))
+
+
+def simulate_rule(rule: RuleOf28, start: Position, *, games: int, seed: int) -> Evaluation:
+    """Play the rule of 28 alone, in compiled code. No move may be pending at `start`."""
+    game, spent = rule.game, 0
+    if start.phase == "stop or roll":
+        spent = rule(start) == STOP
+        start = game.play(start, STOP if spent else ROLL)
+    moments = np.zeros(2)
+    seeds = np.random.SeedSequence(abs(seed)).generate_state(games // _GAMES_AT_ONCE + 1).tolist()
+    with task("Simulating", total=games) as advance:
+        for done, own_seed in zip(range(0, games, _GAMES_AT_ONCE), seeds, strict=False):
+            count = min(games - done, _GAMES_AT_ONCE)
+            rolls = count * _MOST_ROLLS_A_GAME + _SPARE_ROLLS
+            top = game.remaining(start)
+            turns = play_rule(
+                rule, top, start.markers, games=count, seed=own_seed, most_rolls=rolls
+            )
+            if len(turns) < count:
+                raise UnsupportedError(
+                    f"The policy seems never to end: {rolls:,} rolls finished {len(turns):,} games."
+                )
+            moments += turns.sum(), (turns.astype(float) ** 2).sum()
+            advance(count)
+    mean, square = (moments / games).tolist()
+    error = (max(square - mean**2, 0) / (games - 1)) ** 0.5
+    return Evaluation(
+        (spent + mean,), "simulate", standard_error=error, games=games, details={"seed": seed}
+    )

@@ -1,0 +1,1 @@
+"""Dice games whose state graphs are built without a walk of the rules."""

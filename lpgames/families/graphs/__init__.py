@@ -1,0 +1,1 @@
+"""Games with nothing hidden, as a graph of states."""

@@ -1,0 +1,87 @@
+"""The best long-run reward per step, for one player (Puterman, chapter 9).
+
+The *gain* may differ by state, where play can settle in classes that it cannot leave. Every method
+here allows for that. Play that ends has a gain of 0.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lpgames.core.arrays import Floats, Ints
+from lpgames.errors import CertificationError
+from lpgames.families.graphs.solve.contest import Answer, improved, tie_margin
+from lpgames.families.graphs.solve.policy_iteration import MOST_ROUNDS
+from lpgames.families.graphs.solve.solitaire import balance
+from lpgames.families.graphs.solve.value_iteration import limit_reached, sweep_limit
+from lpgames.numerics import lp
+from lpgames.numerics.markov.chains import long_run
+from lpgames.numerics.markov.process import Process
+
+_SLACK_IN_GAIN = 100
+
+
+def _answer(process: Process, chosen: Ints, gain: Floats, **rest: Any) -> Answer:
+    profile = np.bincount(chosen, minlength=len(process.rewards)).astype(np.float64)
+    return Answer(gain[:, None], profile, **rest)
+
+
+def policy_iteration(process: Process) -> Iterator[Answer]:
+    """Improve the gain where that is possible, and else the bias."""
+    chosen, residuals, seen = process.best(process.rewards), [], set()
+    for _ in range(MOST_ROUNDS):
+        gain, bias = long_run(process.taking(chosen))
+        prospects, worth = process.transitions @ gain, process.look_ahead(bias)
+        slack = _SLACK_IN_GAIN * tie_margin(process, gain)
+        top = process.highest(prospects)
+        worth[prospects < (top - slack)[process.sources]] = -np.inf
+        better = improved(process, worth, chosen)
+        if (rising := top > prospects[chosen] + slack).any():
+            better = np.where(rising, better, chosen)
+        residuals.append(float(abs(process.highest(worth) - gain - bias).max()))
+        seen.add(hash(chosen.tobytes()))
+        if hash(better.tobytes()) in seen:
+            yield _answer(process, chosen, gain, residuals=residuals, bias=bias)
+            return
+        chosen = better
+    raise CertificationError(f"Policy iteration did not settle in {MOST_ROUNDS:,} rounds.")
+
+
+def value_iteration(process: Process, accuracy: float) -> Iterator[Answer]:
+    """Take half steps, so that no cycle can make the changes oscillate. They tend to the gain."""
+    bias, gain, residuals = np.zeros(process.size), np.full(process.size, np.inf), []
+    limit, next_offer = sweep_limit(process), 0
+    for number in range(limit):
+        worth = process.look_ahead(bias)
+        before, gain = gain, process.highest(worth) - bias
+        residuals.append(float(abs(gain - before).max()))
+        if residuals[-1] <= accuracy and number >= next_offer:
+            yield _answer(process, process.best(worth), gain, residuals=residuals[1:], bias=bias)
+            next_offer = 2 * number
+        bias = bias + gain / 2
+    raise limit_reached("Value iteration", limit, residuals[-1])
+
+
+def linear_program(process: Process, start: int, backend: lp.Backend | None) -> Iterator[Answer]:
+    """Find the least gain that no choice improves. The duals give the policy.
+
+    The occupancies are the long-run shares of the choices, from `start`.
+    """
+    import cvxpy
+
+    scale, matrix = float(abs(process.rewards).max()) or 1.0, balance(process)
+    gain, bias = cvxpy.Variable(process.size), cvxpy.Variable(process.size)
+    passing = matrix @ gain >= 0
+    staying = gain[process.sources] + matrix @ bias >= process.rewards / scale
+    problem = cvxpy.Problem(cvxpy.Minimize(cvxpy.sum(gain)), [passing, staying])
+    for candidate in (backend,) if backend else (lp.SIMPLEX, lp.INTERIOR_POINT):
+        if not lp.run(problem, candidate):
+            continue
+        recurrent = process.highest(staying.dual_value) > 1e-12
+        chosen = np.where(recurrent, *(process.best(c.dual_value) for c in (staying, passing)))
+        found, witness = gain.value * scale, bias.value * scale
+        played = [passing.expr[chosen] <= 0, staying.expr[chosen] <= 0]
+        if lp.run(cvxpy.Problem(cvxpy.Minimize(gain[start]), played), candidate):
+            shares = np.bincount(chosen, np.maximum(played[1].dual_value, 0), len(process.rewards))
+            yield _answer(process, chosen, found, occupancies=shares, bias=witness)

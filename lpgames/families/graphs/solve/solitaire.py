@@ -1,0 +1,93 @@
+"""One player: the linear program, and the preparation that it shares with value iteration.
+
+The values are the least ``v`` with ``v >= rewards + transitions @ v`` for every choice. The dual
+variable of a choice is its *occupancy*, the expected discounted number of times that it is taken.
+Without a discount both methods need `as_shortest_path` first, and their values then give a policy
+only if ties go to the choices that make progress.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lpgames.core.arrays import Floats, Ints
+from lpgames.errors import CertificationError, TooLargeError
+from lpgames.families.graphs.solve.contest import Answer, Contest
+from lpgames.numerics import lp
+from lpgames.numerics.markov.chains import visits
+from lpgames.numerics.markov.process import Process
+from lpgames.numerics.markov.search import end_components, ways_to
+from lpgames.numerics.markov.shortest_path import as_shortest_path
+
+MOST_CHOICES_FOR_LP = 300_000
+
+_TIES = (1e-12, 1e-9, 1e-6)
+
+
+def with_an_end(
+    contest: Contest, method: Callable[[Contest], Iterable[Answer]]
+) -> Iterator[Answer]:
+    """Run a method that needs every good policy to end."""
+    process = contest.process.paying(contest.process.rewards[:, 0])
+    path = as_shortest_path(process)
+    if not path.idle.any() and not path.doomed.any():
+        yield from method(contest)
+        return
+    if path.doomed[contest.start]:
+        raise CertificationError("No policy is sure to end.")
+    merged, owners = path.process, np.zeros(path.process.size, np.int8)
+    ready = Contest(merged.paying(merged.rewards[:, None]), owners, int(path.places[contest.start]))
+    for answer in method(ready):
+        values = np.where(path.doomed, -np.inf, answer.values[path.places, 0])
+        for tie in _TIES:
+            profile = contest.pure(_progressing(process, values, tie))
+            counted = None
+            if answer.occupancies is not None:
+                counted = visits(process.mixing(profile), contest.start)[process.sources] * profile
+            yield replace(answer, values=values[:, None], profile=profile, occupancies=counted)
+
+
+def _progressing(process: Process, values: Floats, tie: float) -> Ints:
+    """Choose among the nearly best so that play ends, or else idles where that is worth as much."""
+    worth = process.look_ahead(values)
+    slack = tie * abs(values[np.isfinite(values)]).max()
+    good = worth >= process.highest(worth)[process.sources] - slack
+    resting = good & (process.rewards == 0) & (abs(values[process.sources]) <= slack)
+    ways = ways_to(process, process.leaks | end_components(process, resting)[1], good)
+    return np.where(ways >= 0, ways, process.best(worth))
+
+
+def balance(process: Process) -> csr_array:
+    """Give the matrix that takes values to each choice's own state's value, less what follows."""
+    count = len(process.rewards)
+    if count > MOST_CHOICES_FOR_LP:
+        raise TooLargeError(
+            f"The linear program would have {count:,} constraints, past the limit of "
+            f"{MOST_CHOICES_FOR_LP:,}. Use the default method."
+        )
+    own = csr_array((np.ones(count), process.sources, np.arange(count + 1)), (count, process.size))
+    return csr_array(own - process.transitions)
+
+
+def linear_program(contest: Contest, backend: lp.Backend | None = None) -> Iterator[Answer]:
+    """Solve for the value of every state, and again for the occupancies from the start."""
+    import cvxpy
+
+    process = contest.process
+    scale = (
+        float(np.median(abs(process.rewards[process.rewards != 0]))) if process.rewards.any() else 1
+    )
+    values, matrix = cvxpy.Variable(process.size), balance(process)
+    bellman = matrix @ values >= process.rewards[:, 0] / scale
+    everywhere = cvxpy.Problem(cvxpy.Minimize(cvxpy.sum(values)), [bellman])
+    for candidate in (backend,) if backend else (lp.SIMPLEX, lp.INTERIOR_POINT, lp.CLARABEL):
+        if lp.run(everywhere, candidate):
+            chosen, solved = process.best(bellman.dual_value), values.value * scale
+            # With the policy's constraints alone, ties cannot split the occupancies.
+            played = matrix[chosen] @ values >= process.rewards[chosen, 0] / scale
+            if lp.run(cvxpy.Problem(cvxpy.Minimize(values[contest.start]), [played]), candidate):
+                occupancies = np.zeros(len(process.rewards))
+                occupancies[chosen] = np.maximum(played.dual_value, 0)
+                yield Answer(solved[:, None], contest.pure(chosen), occupancies=occupancies)

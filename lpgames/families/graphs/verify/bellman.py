@@ -1,0 +1,132 @@
+"""Enclose what a policy is worth, and what each player could get instead.
+
+With the others' strategies fixed, a player faces a decision process, whose value `ceiling` bounds.
+The listings here pay each player what that player maximises. A `guess` at the values only speeds
+the search: the bounds hold whatever it is.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from lpgames.core.arrays import Floats
+from lpgames.families.graphs.verify.ceiling import ROUNDOFF, Ceiling, ceiling, margins
+from lpgames.families.graphs.verify.listing import CHANCE, Listing
+from lpgames.numerics.markov.chains import long_run, skipping
+from lpgames.numerics.markov.process import Process
+from lpgames.numerics.markov.search import end_components
+from lpgames.numerics.markov.shortest_path import merging
+
+TOLERANCE = 1e-9
+"""The default width of bounds. It is relative to the value, where that is above 1."""
+
+_SAME_SUM = 1e-13
+
+
+class Enclosure(NamedTuple):
+    """By state and player: the policy secures `lower`, and no deviation gets more than `upper`.
+
+    One player, or two with opposed interests, have one column: the first player's value.
+    """
+
+    lower: Floats
+    upper: Floats
+    endless: bool = False
+
+    def widths(self) -> Floats:
+        """Give each state's total gap."""
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.where(self.lower == self.upper, 0, self.upper - self.lower).sum(1))
+
+
+def widest_allowed(values: Floats, tolerance: float | None) -> Floats:
+    """Give the widest bounds that pass, for each row of `values`."""
+    if tolerance is not None:
+        return np.full(len(values), tolerance)
+    size = np.where(np.isfinite(values), abs(values), 0).max(axis=1)
+    return np.asarray(TOLERANCE * np.maximum(size, 1))
+
+
+def constant_sum(process: Process) -> float | None:
+    """Give what two players' payoffs add up to however play ends, or None if that varies."""
+    if process.rewards.shape[1] != 2:
+        return None
+    first, second = process.rewards.T
+    totals, ending = first + second, 1 - process.kept
+    noise = _SAME_SUM * (abs(first) + abs(second))
+    if (abs(totals) <= noise).all():
+        return 0.0
+    if not process.leaks.any():
+        return None
+    total = float(totals[ending.argmax()] / ending.max())
+    return total if (abs(totals - total * ending) <= noise + _SAME_SUM * abs(total)).all() else None
+
+
+def most(
+    listing: Listing, profile: Floats, free: Collection[int], player: int, guess: Floats | None
+) -> Ceiling:
+    """Bound the most that the `free` players can get for `player`."""
+    return ceiling(listing.open_to(free, profile, listing.process.rewards[:, player]), guess)
+
+
+def least(
+    listing: Listing, profile: Floats, free: Collection[int], player: int, guess: Floats | None
+) -> Ceiling:
+    """Bound the least to which the `free` players can hold `player`."""
+    process = listing.open_to(free, profile, -listing.process.rewards[:, player])
+    bounds, endless = ceiling(process, None if guess is None else -guess)
+    return Ceiling(-bounds, endless)
+
+
+def enclose(listing: Listing, profile: Floats, guess: Floats) -> Enclosure:
+    """Bound a policy at every state. With one column in `guess`, the others oppose player 1."""
+    opponents = range(1, listing.players) if guess.shape[1] == 1 else ()
+    lower = [least(listing, profile, opponents, own, at) for own, at in enumerate(guess.T)]
+    upper = [most(listing, profile, [own], own, at) for own, at in enumerate(guess.T)]
+    return Enclosure(
+        np.stack([side.bounds for side in lower], axis=1),
+        np.stack([side.bounds for side in upper], axis=1),
+        any(side.endless for side in lower + upper),
+    )
+
+
+def enclose_by_residuals(listing: Listing, profile: Floats, values: Floats) -> Enclosure | None:
+    """Bound one player's policy in a single pass, if every step is discounted.
+
+    A Bellman residual of ``e`` at each step adds up to at most ``e / (1 - discount)``.
+    """
+    process = listing.process.paying(listing.process.rewards[:, 0])
+    if listing.players > 1 or (discount := listing.process.kept.max()) >= 1 - 1e-9:
+        return None
+    residuals = process.look_ahead(values) - values[process.sources]
+    terms = np.diff(process.transitions.indptr).max() + np.diff(process.offsets).max() + 4
+    margin = terms * ROUNDOFF * (abs(process.rewards).max() + 2 * abs(values).max())
+    played = np.bincount(process.sources, profile * residuals)
+    horizon = 1 / (1 - discount - terms * ROUNDOFF)
+    below, above = min(played.min(), 0) - margin, max(residuals.max(), 0) + margin
+    return Enclosure(values[:, None] + below * horizon, values[:, None] + above * horizon)
+
+
+def per_decision(listing: Listing) -> Process:
+    """Give a lone player's process, in which each step is one decision."""
+    process = listing.process.paying(listing.process.rewards[:, 0])
+    return skipping(process, listing.owners == CHANCE)
+
+
+def enclose_average(process: Process, profile: Floats, bias: Floats) -> Enclosure:
+    """Bound the long-run reward per step of a policy, and of the best policy."""
+    chain = process.mixing(profile)
+    lower = -_average_ceiling(chain.paying(-chain.rewards), -long_run(chain)[1])
+    return Enclosure(lower[:, None], _average_ceiling(process, bias)[:, None])
+
+
+def _average_ceiling(process: Process, bias: Floats) -> Floats:
+    """Play settles in an end component, where no step earns more than its largest residual."""
+    labels, inside = end_components(process, np.ones(len(process.rewards), bool))
+    here = bias[process.sources]
+    residuals = process.look_ahead(bias) - here + margins(process, bias) + 2 * ROUNDOFF * abs(here)
+    worth = np.full(process.size, -np.inf)
+    np.maximum.at(worth, labels[process.sources[inside]], residuals[inside])
+    settling = merging(process.paying(np.zeros(len(inside))), labels, inside, worth)
+    return ceiling(settling).bounds[labels]

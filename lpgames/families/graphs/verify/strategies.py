@@ -1,0 +1,87 @@
+"""Read strategies onto a listing's choices."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lpgames.core.arrays import Bools, Floats
+from lpgames.core.progress import task
+from lpgames.families.graphs.verify.listing import Listing
+from lpgames.game import State
+from lpgames.numerics.markov.search import reachable
+
+_STATES_BETWEEN_REPORTS = 4096
+_MOST_WAVES = 500
+"""Past this depth, asking at all the remaining states costs less than searching on."""
+
+
+class Shares(NamedTuple):
+    """One player's strategy: for each choice, the probability of the player's action in it.
+
+    At the `silent` states the strategy gave no answer, and the shares are even.
+    """
+
+    of_choices: Floats
+    silent: Bools
+
+
+def even_shares(listing: Listing, player: int) -> Shares:
+    """Give the strategy that picks uniformly."""
+    shares = 1 / listing.action_counts(player)[listing.process.sources]
+    return Shares(shares, np.zeros(listing.process.size, bool))
+
+
+def shares_in(listing: Listing, player: int, profile: Floats) -> Shares:
+    """Take one player's strategy out of a probability for each choice."""
+    shares = listing.action_shares(player, profile)[listing.action_slots(player)]
+    return Shares(shares, np.zeros(listing.process.size, bool))
+
+
+def read_shares(
+    listing: Listing,
+    player: int,
+    ask: Callable[[State, Any], Sequence[Any] | None],
+    *,
+    everywhere: bool = True,
+) -> Shares:
+    """Ask for the probabilities at each state where the player moves, given it and its turn.
+
+    Unless `everywhere`, states that the answers so far rule out may be left silent.
+    """
+    process, counts = listing.process, listing.action_counts(player)
+    slots, silent = listing.action_slots(player), listing.movers(player)
+    by_slot, firsts = (1 / counts).repeat(counts), (counts.cumsum() - counts).tolist()
+    unseen, wave = np.ones(process.size, bool), np.array([listing.start])
+    with task("Reading the strategy", total=int(silent.sum())) as advance:
+        for waves_left in reversed(range(1 if everywhere else _MOST_WAVES)):
+            wave = wave if waves_left else np.flatnonzero(unseen)
+            unseen[wave] = False
+            for number, place in enumerate(wave[silent[wave]].tolist(), 1):
+                state = listing.states[place]
+                if (answer := ask(state, listing.game.turn(state))) is not None:
+                    by_slot[firsts[place] : firsts[place] + len(answer)] = answer
+                    silent[place] = False
+                if not number % _STATES_BETWEEN_REPORTS:
+                    advance(_STATES_BETWEEN_REPORTS)
+            if not unseen.any():
+                break
+            choices = process.choices_of(wave)
+            following = process.transitions[choices[by_slot[slots[choices]] > 0]].indices
+            if not len(wave := np.unique(following[unseen[following]])):
+                break
+    return Shares(by_slot[slots], silent)
+
+
+def joint(strategies: Iterable[Shares]) -> Floats:
+    """Give the probability of each choice."""
+    return np.asarray(np.prod([own.of_choices for own in strategies], axis=0))
+
+
+def first_gaps(listing: Listing, strategies: Sequence[Shares]) -> Bools:
+    """Give the silent states that play can reach, where players who are left out do anything."""
+    silent = np.any([own.silent for own in strategies], axis=0)
+    if not silent.any():
+        return np.asarray(silent)
+    chain = listing.process.mixing(joint(strategies) * ~silent[listing.process.sources])
+    return np.asarray(silent & reachable(chain, listing.start))

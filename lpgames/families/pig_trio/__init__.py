@@ -1,0 +1,1 @@
+"""Three-player Pig, where its state graph would be too large."""

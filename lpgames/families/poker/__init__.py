@@ -1,0 +1,1 @@
+"""Poker for two: a betting tree over two lists of hands."""

@@ -1,0 +1,197 @@
+"""Strategies for a betting game as arrays, and how claims and locks become such arrays.
+
+One player's *moves* are an array by node and hand. An entry is the probability of the action that
+leads into the node, or 1 where that action is the other player's. Exact moves hold ``mpq``.
+"""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lpgames.catalog.betting import BettingGame, Node, infoset_name
+from lpgames.core.arrays import Array, Bools
+from lpgames.core.claims import Strategy
+from lpgames.core.exact import rational
+from lpgames.core.numbers import Number, as_fraction
+from lpgames.core.strategies import FLOAT_NOISE, StrategyReader
+from lpgames.errors import InputError, TooLargeError
+
+MOST_CELLS = 20_000_000
+"""The limit on nodes of the betting tree times hands."""
+
+
+class Lock(NamedTuple):
+    """Where one player is `fixed`, by node and hand, and the exact `moves` that follow there."""
+
+    fixed: Bools
+    moves: Array
+
+
+class Reading(NamedTuple):
+    """A claim's moves by player. They mean nothing if there are `problems`."""
+
+    moves: dict[int, Array]
+    problems: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def cell_count(game: BettingGame) -> int:
+    """Give the size of the larger player's moves, or refuse a game that is past the limit."""
+    hands = max(len(own.names) for own in game.hand_lists)
+    if hands * len(game.tree) > MOST_CELLS:
+        raise TooLargeError(
+            f"{hands:,} hands at {len(game.tree):,} betting nodes pass the limit of "
+            f"{MOST_CELLS:,} in all. Use fewer hands, bet sizes or raises."
+        )
+    return hands * len(game.tree)
+
+
+def own_nodes(game: BettingGame, player: int) -> list[tuple[int, Node]]:
+    """List the nodes where `player` acts, each after those that lead to it, with its position."""
+    return [(position, node) for position, node in enumerate(game.tree) if node.player == player]
+
+
+def below(node: Node) -> slice:
+    """Select the rows of a node's children."""
+    return slice(node.children[0], node.children[-1] + 1)
+
+
+def blank_moves(game: BettingGame, player: int, *, exact: bool) -> Array:
+    """Make an array of moves that holds only ones."""
+    shape = len(game.tree), len(game.hand_lists[player].names)
+    return np.full(shape, rational(1), dtype=object) if exact else np.ones(shape)
+
+
+class HandStrategy(Mapping[str, dict[str, Number]]):
+    """One player's moves, seen as probabilities by information set and action.
+
+    >>> from lpgames.catalog import OneCardPoker
+    >>> game = OneCardPoker(cards=2)
+    >>> moves = blank_moves(game, 1, exact=False) / 2
+    >>> HandStrategy(game, 1, moves)["K:bet"]
+    {'fold': 0.5, 'call': 0.5}
+    """
+
+    def __init__(self, game: BettingGame, player: int, moves: Array) -> None:
+        self.game, self.player, self.moves = game, player, moves
+        self._names = game.hand_lists[player].names
+        self._nodes = {node.line: node for _, node in own_nodes(game, player)}
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self._names)}
+
+    def __getitem__(self, infoset: str) -> dict[str, Number]:
+        hand, _, line = str(infoset).partition(":")
+        if hand not in self._columns or line not in self._nodes:
+            raise KeyError(infoset)
+        node = self._nodes[line]
+        shares = self.moves[below(node), self._columns[hand]].tolist()
+        if self.moves.dtype == object:
+            shares = map(as_fraction, shares)
+        return dict(zip(node.actions, shares, strict=True))
+
+    def __iter__(self) -> Iterator[str]:
+        return (infoset_name(hand, node) for hand in self._names for node in self._nodes.values())
+
+    def __len__(self) -> int:
+        return len(self._names) * len(self._nodes)
+
+    def __repr__(self) -> str:
+        return f"<strategy of player {self.player + 1} at {len(self):,} information sets>"
+
+
+def read_moves(
+    game: BettingGame, strategies: Mapping[int, Strategy], players: tuple[int, ...], *, exact: bool
+) -> Reading:
+    """Read the strategies of `players`, and say what is wrong with them."""
+    moves = {
+        player: strategy.moves if exact else strategy.moves.astype(float, copy=False)
+        for player, strategy in strategies.items()
+        if isinstance(strategy, HandStrategy) and _is_sound(strategy, game, player, exact)
+    }
+    unread = {
+        player: strategy
+        for player, strategy in strategies.items()
+        if player not in moves and (player in players or player not in (0, 1))
+    }
+    spelled, doubles = respelled(game, unread)
+    reader = StrategyReader(spelled, exact=exact)
+    for player in players:
+        if player not in moves:
+            moves[player] = _read(game, reader, player, exact=exact, partial=False).moves
+    reader.report_unused(2)
+    wanted = {player: moves[player] for player in players}
+    return Reading(wanted, (*doubles, *reader.problems()), reader.notes())
+
+
+def _is_sound(strategy: HandStrategy, game: BettingGame, player: int, exact: bool) -> bool:
+    """Tell whether the array can be judged as it is, with no look-up by name."""
+    moves = strategy.moves
+    if (strategy.game, strategy.player) != (game, player) or (exact and moves.dtype != object):
+        return False
+    slack = 0 if exact else FLOAT_NOISE / 100
+    return bool((moves >= 0).all()) and all(
+        (abs(moves[below(node)].sum(axis=0) - 1) <= slack).all()
+        for _, node in own_nodes(game, player)
+    )
+
+
+def _read(
+    game: BettingGame, reader: StrategyReader, player: int, *, exact: bool, partial: bool
+) -> Lock:
+    moves = blank_moves(game, player, exact=exact)
+    found = np.zeros(moves.shape, dtype=bool)
+    for position, node in own_nodes(game, player):
+        for column, hand in enumerate(game.hand_lists[player].names):
+            name = infoset_name(hand, node)
+            if partial and not reader.lists(player, name, name):
+                continue
+            if mix := reader.probabilities(player, name, name, node.actions):
+                moves[below(node), column] = list(map(rational, mix)) if exact else mix
+                found[position, column] = True
+    return Lock(found, moves)
+
+
+def read_locks(game: BettingGame, lock: Mapping[int, Strategy] | None) -> dict[int, Lock]:
+    """Read the information sets that are held fixed. A player who has none is left out."""
+    spelled, doubles = respelled(game, lock or {})
+    reader = StrategyReader(spelled)
+    locks = {
+        player: _read(game, reader, player, exact=True, partial=True)
+        for player in (0, 1)
+        if spelled.get(player)
+    }
+    reader.report_unused(2)
+    if problems := (*doubles, *reader.problems()):
+        raise InputError(f"The lock does not fit the game. {' '.join(problems)}")
+    return locks
+
+
+def respelled(
+    game: BettingGame, strategies: Mapping[int, Strategy]
+) -> tuple[dict[int, Strategy], tuple[str, ...]]:
+    """Spell information sets as the game does. A single hand overrides its class.
+
+    The sentences that come with the result name what is listed twice.
+    """
+    spelled, doubles = dict(strategies), []
+    for player in {0, 1} & set(strategies):
+        entries, sources = {}, dict[str, tuple[int, str]]()
+        for key, mix in strategies[player].items():
+            text, _, line = str(key).partition(":")
+            hands, line = game.hands_meant(player, text.strip()), line.strip().lower()
+            for hand in hands:
+                name = f"{hand}:{line}" if line else hand
+                breadth, source = sources.get(name, (len(hands) + 1, ""))
+                if len(hands) < breadth:
+                    entries[name], sources[name] = mix, (len(hands), str(key))
+                elif len(hands) == breadth and mix != entries[name]:
+                    doubles.append(
+                        f"Player {player + 1} at {name!r} is listed twice, "
+                        f"as {source!r} and as {str(key)!r}."
+                    )
+        spelled[player] = entries
+    return spelled, tuple(doubles[:5])

@@ -1,0 +1,1 @@
+"""Forms and solvers. They propose answers, and import nothing from the verifier."""

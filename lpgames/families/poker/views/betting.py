@@ -1,0 +1,160 @@
+"""Short tables and figures for strategies in one-card poker and on the river."""
+
+import math
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lpgames.catalog.betting import BettingGame
+from lpgames.catalog.river import River
+from lpgames.core.claims import Policy
+from lpgames.core.display import MOST_ROWS, cell_text
+from lpgames.core.numbers import as_fraction
+from lpgames.families.poker.views.betting_tables import Play, Spot, frequencies
+from lpgames.reporting.hand_grid import grid_figure
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_SITUATIONS_SHOWN = 4
+_VALUE_DIGITS = 6
+_MOST_PANELS = 8
+_MOST_LABELLED_CARDS = 20
+_HATCH = "#555555"
+_SEATS = ("oop", "ip")
+
+
+def views(game: BettingGame, policy: Policy) -> dict[str, Any]:
+    """Give a solution's `tables`, `overview` and `figures`."""
+    play = Play(game, policy)
+    if not isinstance(game, River):
+        return {
+            "tables": {"strategy": play.strategy_frame, "frequencies": play.frequency_frame},
+            "overview": {_card_title(game, own): partial(_by_card, play, own) for own in (0, 1)},
+            "figures": {"cards": partial(_card_figure, play)},
+        }
+    lines = [node.line or "start" for node in game.tree if node.player is not None]
+    return {
+        "tables": {
+            "strategy": partial(play.strategy_frame, by_hand=True),
+            "classes": play.class_frame,
+            "frequencies": play.frequency_frame,
+        },
+        "overview": {
+            "How often each action is taken, in %": partial(_by_node, play),
+            "First action of oop, by class, in %": partial(_by_class, play),
+        },
+        "figures": {
+            "grid": partial(_river_figure, play, None),
+            **{line: partial(_river_figure, play, line) for line in lines},
+        },
+    }
+
+
+def _card_title(game: BettingGame, player: int) -> str:
+    count = sum(node.player == player for node in game.tree)
+    cut = f"; the first {_SITUATIONS_SHOWN} of {count:,}" if count > _SITUATIONS_SHOWN else ""
+    return f"Player {player + 1}, by card and situation (in brackets: never reached{cut})"
+
+
+def _by_card(play: Play, player: int) -> "pd.DataFrame":
+    """Lay out cards against situations. In a long deck, neighbours that play alike share a row."""
+    import pandas as pd
+
+    spots = [spot for spot in play.spots if spot.player == player][:_SITUATIONS_SHOWN]
+    names = play.game.hand_lists[player].names
+    edges = _run_edges(spots) if len(names) > MOST_ROWS else range(len(names) + 1)
+    labels = [
+        names[a] if b - a == 1 else f"{names[a]} to {names[b - 1]}" for a, b in pairwise(edges)
+    ]
+    columns = {spot.name: [_mix_text(play, spot, card) for card in edges[:-1]] for spot in spots}
+    return pd.DataFrame(columns, index=pd.Index(labels, name="card"))
+
+
+def _run_edges(spots: list[Spot]) -> list[int]:
+    looks = np.vstack([[*spot.shares.astype(float).round(4), spot.reach > 0] for spot in spots])
+    return [0, *(np.flatnonzero(np.diff(looks).any(axis=0)) + 1).tolist(), looks.shape[1]]
+
+
+def _mix_text(play: Play, spot: Spot, hand: int) -> str:
+    column = spot.shares[:, hand]
+    shares = map(as_fraction, column) if play.exact else column.round(4).tolist()
+    text = ", ".join(
+        action if share == 1 else f"{action} {cell_text(share)}"
+        for action, share in zip(spot.node.actions, shares, strict=True)
+        if share
+    )
+    return text if spot.reach[hand] else f"({text})"
+
+
+def _by_node(play: Play) -> "pd.DataFrame":
+    import pandas as pd
+
+    def taken(spot: Spot) -> str:
+        mix = zip(spot.node.actions, 100 * frequencies(spot), strict=True)
+        return ", ".join(f"{action} {share:.1f}" for action, share in mix if share >= 0.05)
+
+    spots = sorted(play.spots, key=lambda spot: spot.node.children)
+    rows = [
+        (spot.name, _SEATS[spot.player], f"{100 * spot.reach.sum():.1f}", taken(spot))
+        for spot in spots
+        if spot.reach.sum() >= 0.0005
+    ]
+    return pd.DataFrame(rows, columns=["node", "player", "reach", "actions"])
+
+
+def _by_class(play: Play) -> "pd.DataFrame":
+    opening = play.spots[0]
+    totals = play.class_totals(opening).sort_values("equity", ascending=False, kind="stable")
+    percentages = (100 * totals[["equity", *opening.node.actions]]).round(1)
+    # Rounding at the scale of the pot turns a solver's 1e-14 into 0.
+    decimals = _VALUE_DIGITS - math.floor(math.log10(play.game.stakes))
+    return percentages.assign(**{"value in chips": totals["expected_value"].round(decimals) + 0})
+
+
+def _card_figure(play: Play) -> "Figure":
+    from matplotlib.patches import Patch
+
+    from lpgames.reporting.figures import new_figure
+    from lpgames.reporting.hand_grid import action_colours
+
+    spots = sorted(play.spots, key=lambda spot: spot.node.children)[:_MOST_PANELS]
+    rows = -(-len(spots) // 2)
+    figure, axes = new_figure(rows, 2, size=(9, 1 + 2.2 * rows), sharey=True)
+    colours = action_colours(action for spot in spots for action in spot.node.actions)
+    names = play.game.hand_lists[0].names
+    for panel, spot in zip(axes, spots, strict=True):
+        edges = np.array(_run_edges([spot]))
+        bottom = np.zeros(len(edges) - 1)
+        for action, shares in zip(spot.node.actions, spot.shares, strict=True):
+            top = bottom + shares[edges[:-1]].astype(float)
+            panel.stairs(top, edges + 0.5, baseline=bottom, fill=True, color=colours[action])
+            bottom = top
+        unreached = spot.reach[edges[:-1]] == 0
+        panel.stairs(unreached, edges + 0.5, hatch="//", color=_HATCH, linewidth=0)
+        where = f"after {spot.node.line}" if spot.node.line else "opens"
+        panel.set(title=f"Player {spot.player + 1} {where}", xlim=edges[[0, -1]] + 0.5, ylim=(0, 1))
+        if len(names) <= _MOST_LABELLED_CARDS:
+            panel.set_xticks(range(1, len(names) + 1), names)
+        panel.set_xlabel("Card")
+    for panel in axes[::2]:
+        panel.set_ylabel("Probability")
+    keys = [Patch(color=colour, label=action) for action, colour in colours.items()]
+    keys.append(Patch(facecolor="white", edgecolor=_HATCH, hatch="//", label="never reached"))
+    figure.legend(handles=keys, loc="outside lower center", ncols=6, frameon=False)
+    figure.suptitle(f"One-card poker with {len(names):,} cards")
+    return figure
+
+
+def _river_figure(play: Play, line: str | None) -> "Figure":
+    """Draw one node, or else those that play reaches most often."""
+    spots = [s for s in play.spots if (s.name == line if line else s.reach.any())]
+    panels: dict[str, Any] = {}
+    for spot in sorted(spots, key=lambda spot: -spot.reach.sum().round(9))[:_SITUATIONS_SHOWN]:
+        where = f"after {spot.node.line}" if spot.node.line else "opens"
+        title = f"{_SEATS[spot.player]} {where} (reach {spot.reach.sum():.1%})"
+        panels[title] = play.class_totals(spot)[list(spot.node.actions)].to_dict("index")
+    return grid_figure(panels)

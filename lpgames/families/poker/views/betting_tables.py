@@ -1,0 +1,169 @@
+"""What each hand does and earns at each node of a betting game, as tables."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lpgames.catalog.betting import BettingGame, Node, infoset_name
+from lpgames.catalog.cards import CLASSES, class_of
+from lpgames.core.arrays import Array, Floats
+from lpgames.core.claims import Policy
+from lpgames.core.numbers import as_fraction
+from lpgames.families.poker.model.hand_strategies import below, own_nodes, read_moves
+from lpgames.families.poker.verify.betting import Table, prospects, reach_weights
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Spot(NamedTuple):
+    """One node, for the hands of the player who acts there. Arrays of two axes go by action.
+
+    `reach` is the probability that the hand is dealt and play arrives. `equity` and `worth` are
+    against the opposing hands that arrive, and NaN if there are none.
+    """
+
+    player: int
+    node: Node
+    shares: Array
+    reach: Floats
+    equity: Floats
+    worth: Floats
+
+    @property
+    def name(self) -> str:
+        return self.node.line or "start"
+
+
+def _ratio(total: Floats, weight: Floats) -> Floats:
+    return np.asarray(total / np.where(weight > 0, weight, np.nan))
+
+
+class Play:
+    """A profile, with the figures that its tables and plots share.
+
+    >>> from lpgames.catalog import OneCardPoker
+    >>> first = {"K": "check", "A": "bet", "K:check/bet": "fold", "A:check/bet": "call"}
+    >>> second = {"K:check": "check", "A:check": "bet", "K:bet": "fold", "A:bet": "call"}
+    >>> policy = [{at: {move: 1} for at, move in own.items()} for own in (first, second)]
+    >>> Play(OneCardPoker(cards=2), policy).frequency_frame().head(2)
+       player   node action  reach  frequency
+    0       1  start  check    1.0        0.5
+    1       1  start    bet    1.0        0.5
+    """
+
+    def __init__(self, game: BettingGame, policy: Policy) -> None:
+        self.game, self._policy = game, policy
+
+    @cached_property
+    def exact(self) -> bool:
+        return isinstance(next(iter(next(iter(self._policy[0].values())).values())), Fraction)
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        """Player 1's nodes, and then player 2's."""
+        given = read_moves(self.game, dict(enumerate(self._policy)), (0, 1), exact=self.exact).moves
+        moves = {player: own.astype(float) for player, own in given.items()}
+        table = Table(self.game, exact=False)
+        reaches = [reach_weights(self.game, table, player, moves[player]) for player in (0, 1)]
+        spots = []
+        for player in (0, 1):
+            worth = prospects(self.game, table, player, moves).worth
+            nodes = own_nodes(self.game, player)
+            arriving = reaches[1 - player][[position for position, _ in nodes]]
+            meets, leads = table.facing(player, arriving), table.lead(player, arriving)
+            for (position, node), met, lead in zip(nodes, meets, leads, strict=True):
+                reach = _ratio(reaches[player][position] * met, table.total)
+                figures = reach, (1 + _ratio(lead, met)) / 2, _ratio(worth[below(node)], met)
+                spots.append(Spot(player, node, given[player][below(node)], *figures))
+        return spots
+
+    def strategy_frame(self, *, by_hand: bool = False) -> "pd.DataFrame":
+        """List each action by player, hand and node. `by_hand` adds hand, node and equity."""
+        import pandas as pd
+
+        parts = [pd.DataFrame(self._strategy_columns(player, by_hand)) for player in (0, 1)]
+        return pd.concat(parts, ignore_index=True)
+
+    def _strategy_columns(self, player: int, by_hand: bool) -> dict[str, object]:
+        spots = [spot for spot in self.spots if spot.player == player]
+        hands = np.array(self.game.hand_lists[player].names, dtype=object)
+
+        def column(figure: Callable[[Spot], Any]) -> Array:
+            """Spread each node's figure over its actions and hands, and list it hand by hand."""
+            return np.vstack([np.broadcast_to(figure(s), s.shares.shape) for s in spots]).T.ravel()
+
+        shares, reach = column(lambda spot: spot.shares), column(lambda spot: spot.reach)
+        columns: dict[str, object] = {
+            "player": player + 1,
+            "infoset": column(lambda spot: hands + infoset_name("", spot.node)),
+            "action": column(lambda spot: np.array(spot.node.actions, dtype=object)[:, None]),
+            "probability": shares.astype(float),
+            "reach": reach,
+            "expected_value": column(lambda spot: spot.worth),
+            "reached": reach > 0,
+        }
+        if by_hand:
+            columns["hand"] = column(lambda spot: hands)
+            columns["node"] = column(lambda spot: np.array(spot.name, dtype=object))
+            columns["equity"] = column(lambda spot: spot.equity)
+        return columns | ({"exact": list(map(as_fraction, shares))} if self.exact else {})
+
+    def frequency_frame(self) -> "pd.DataFrame":
+        """Say how often play arrives at each node, and how often each action is taken there."""
+        import pandas as pd
+
+        rows = [
+            (spot.player + 1, spot.name, action, spot.reach.sum(), frequency)
+            for spot in self.spots
+            for action, frequency in zip(spot.node.actions, frequencies(spot), strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["player", "node", "action", "reach", "frequency"])
+
+    def class_totals(self, spot: Spot) -> "pd.DataFrame":
+        """Average a node's combinations within each hold'em class that arrives, by their reach."""
+        import pandas as pd
+
+        shares = spot.shares.astype(float)
+        figures = {
+            "equity": spot.equity,
+            "expected_value": (shares * spot.worth).sum(axis=0),
+            **dict(zip(spot.node.actions, shares, strict=True)),
+        }
+        classes = self._classes[spot.player]
+
+        def totals(figure: Array) -> Floats:
+            return np.bincount(classes, np.nan_to_num(figure), len(CLASSES)).astype(float)
+
+        reach = totals(spot.reach)
+        means = {name: _ratio(totals(spot.reach * own), reach) for name, own in figures.items()}
+        counts = totals(spot.reach > 0).astype(int)
+        columns = {"combinations": counts, "reach": reach, **means}
+        return pd.DataFrame(columns, index=pd.Index(CLASSES, name="class"))[reach > 0]
+
+    @cached_property
+    def _classes(self) -> list[list[int]]:
+        places = {name: place for place, name in enumerate(CLASSES)}
+        return [[places[class_of(hand)] for hand in own.cards] for own in self.game.hand_lists]
+
+    def class_frame(self) -> "pd.DataFrame":
+        """List `class_totals` for every node, with a row for each action."""
+        import pandas as pd
+
+        parts = []
+        for spot in self.spots:
+            totals = self.class_totals(spot).reset_index()
+            totals.insert(0, "node", spot.name)
+            totals.insert(0, "player", spot.player + 1)
+            kept = [column for column in totals if column not in spot.node.actions]
+            long = totals.melt(kept, var_name="action", value_name="frequency", ignore_index=False)
+            parts.append(long.sort_index(kind="stable"))
+        return pd.concat(parts, ignore_index=True)
+
+
+def frequencies(spot: Spot) -> Floats:
+    """Give how often each action is taken, over the hands that arrive. NaN if none does."""
+    return _ratio(spot.shares.astype(float) @ spot.reach, spot.reach.sum())

@@ -1,0 +1,1 @@
+"""The checks. They read the rules for themselves, and import nothing from the solvers."""

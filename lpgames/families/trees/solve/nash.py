@@ -1,0 +1,124 @@
+"""One exact Nash equilibrium of a two-player game in sequence form.
+
+At an equilibrium each sequence is either unplayed or as good as the best at its information set,
+which is a linear complementarity problem (Koller, Megiddo and von Stengel, 1996). `lemke_starts`
+says which sequences are as good as the best. That fixes both plans by two linear systems, which
+are solved, and the plans tested, in rationals.
+"""
+
+import numpy as np
+from gmpy2 import mpq
+
+from lpgames.catalog.table import TableGame
+from lpgames.core.claims import Policy
+from lpgames.core.exact import Rational
+from lpgames.errors import TooLargeError
+from lpgames.families.trees.solve.lemke_starts import Payoffs, best_sequences, pure_plan
+from lpgames.families.trees.solve.sequence_form import SequenceForm
+from lpgames.families.trees.verify.correlated import exact_payoffs
+from lpgames.numerics.elimination import Factors, Vector, dot
+from lpgames.numerics.saddle.programs import constraint_rows
+from lpgames.numerics.saddle.sequences import Sequences
+
+MOST_SEQUENCES = 6_000
+"""For the two players together. In a table, each strategy is a sequence."""
+
+
+def nash_policy(form: SequenceForm, *, seed: int = 0) -> Policy:
+    """Find an equilibrium in behaviour strategies. Another `seed` may find another one.
+
+    >>> from lpgames.catalog.table import as_table
+    >>> inspection = as_table([[(0, 1), (2, 0)], [(1, 0), (0, 3)]])
+    >>> nash_policy(table_form(inspection))[0][()]
+    {'1': Fraction(3, 4), '2': Fraction(1, 4)}
+    """
+    if (size := sum(len(own) - 1 for own in form.players)) > MOST_SEQUENCES:
+        raise TooLargeError(
+            f"This game has {size:,} sequences. The limit for a Nash equilibrium of a game that "
+            f"is not constant-sum is {MOST_SEQUENCES:,}."
+        )
+    payoffs = [_scaled_payoffs(form, player) for player in (0, 1)]
+    for best in best_sequences(form.players, payoffs, seed):
+        if policy := _policy_at(form.players, payoffs, best):
+            return policy
+    raise TooLargeError(
+        "Lemke's algorithm reached its limit on work before it found an equilibrium. "
+        "Another --seed starts other paths."
+    )
+
+
+def table_form(table: TableGame) -> SequenceForm:
+    """Give a two-player table's sequence form, without walking it as a tree."""
+    players = (
+        Sequences([table.start()], ["start"], [names], [0], [1, len(names) + 1])
+        for names in table.labels
+    )
+    first, second = exact_payoffs(table)
+    cells: dict[tuple[int, ...], list[Rational]] = {
+        (row + 1, column + 1): [1, earned, second[row, column]]
+        for (row, column), earned in np.ndenumerate(first)
+    }
+    return SequenceForm(tuple(players), cells, table.constant_sum)
+
+
+def _scaled_payoffs(form: SequenceForm, player: int) -> Payoffs:
+    """Centre the payoffs on their median and fit them to [-1, 1], which moves no equilibrium."""
+    cells = {place: (cell[0], cell[1 + player]) for place, cell in form.cells.items() if cell[0]}
+    median = sorted(earned / chance for chance, earned in cells.values())[len(cells) // 2]
+    moved = {place: earned - median * chance for place, (chance, earned) in cells.items()}
+    scale = max(map(abs, moved.values()))
+    rows: Payoffs = [{} for _ in range(len(form.players[player]))]
+    for place, entry in moved.items():
+        if entry:
+            rows[place[player]][place[1 - player]] = entry / scale
+    return rows
+
+
+def _policy_at(
+    players: tuple[Sequences, ...], payoffs: list[Payoffs], best: list[list[int]]
+) -> Policy | None:
+    """Solve for the plans that a basis stands for. Give None unless they are an equilibrium."""
+    plans = [
+        _equalising_plan(players[own], best[own], players[1 - own], best[1 - own], payoffs[1 - own])
+        for own in (0, 1)
+    ]
+    if not all(plan and min(plan.values()) >= 0 for plan in plans):
+        return None
+    policy = []
+    for own, rows, plan, other in zip(players, payoffs, plans, plans[::-1], strict=True):
+        worth = [dot(row, other) for row in rows]
+        if dot(plan, dict(enumerate(worth))) < _best_payoff(own, worth):
+            return None
+        policy.append(own.behaviour([plan.get(s, mpq(0)) for s in range(len(own))], worth))
+    return tuple(policy)
+
+
+def _equalising_plan(
+    own: Sequences, played: list[int], other: Sequences, equal: list[int], payoffs: Payoffs
+) -> Vector:
+    """Find the plan on `played` against which the other's sequences `equal` lose nothing.
+
+    The unknowns are that plan and the worth of each of the other's information sets.
+    """
+    size = len(equal) + len(own.first)
+    if size != len(played) + len(other.first):
+        return {}
+    columns: dict[int, Vector] = {sequence: {} for sequence in played}
+    row_of = {sequence: row for row, sequence in enumerate(equal)}
+    for sequence, row in row_of.items():
+        for reply in payoffs[sequence].keys() & columns.keys():
+            columns[reply][row] = payoffs[sequence][reply]
+    for row, constraint in enumerate(constraint_rows(own), len(equal)):
+        for sequence in constraint.keys() & columns.keys():
+            columns[sequence][row] = constraint[sequence]
+    worths = [
+        {row_of[sequence]: -sign for sequence, sign in constraint.items() if sequence in row_of}
+        for constraint in constraint_rows(other)
+    ]
+    factors = Factors([*columns.values(), *worths])
+    solved = {} if factors.spare_rows else factors.solve({len(equal): mpq(1)})
+    return {played[place]: weight for place, weight in solved.items() if place < len(played)}
+
+
+def _best_payoff(own: Sequences, worth: list[Rational]) -> Rational:
+    return sum(worth[move] for move in pure_plan(own, own.best_moves(worth)))

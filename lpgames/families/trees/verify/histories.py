@@ -1,0 +1,99 @@
+"""Every history of a game, listed straight from its rules for the verifier's passes."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lpgames.core.exact import Rational
+from lpgames.core.rules import situation
+from lpgames.core.walking import popping, without_garbage_collection
+from lpgames.errors import RulesError
+from lpgames.families.trees.verify.game_tree import GameTree, Node
+from lpgames.game import Action, Chance, Decision, Game
+
+CHANCE = -1
+
+
+class Infoset(NamedTuple):
+    """An information set. Its actions are the moves numbered `moves`."""
+
+    player: int
+    key: Hashable
+    name: str
+    actions: tuple[Action, ...]
+    moves: range
+
+
+@dataclass
+class Histories:
+    """A game's nodes, parents first. Node 0 is the root.
+
+    A *move* is an action of an information set, or an outcome of one chance node.
+
+    Attributes
+    ----------
+    parent, move
+        For each node, where it comes from and by which move.
+    infoset_of, chance_of
+        For each move, the index of its information set or `CHANCE`, and its probability if so.
+    leaves
+        Each leaf's node and payoffs.
+    hidden
+        Whether any information set holds two different states or a simultaneous move.
+    """
+
+    game: Game
+    players: int
+    parent: list[int] = field(default_factory=list)
+    move: list[int] = field(default_factory=list)
+    infosets: list[Infoset] = field(default_factory=list)
+    infoset_of: list[int] = field(default_factory=list)
+    chance_of: list[Rational] = field(default_factory=list)
+    leaves: list[tuple[int, tuple[Rational, ...]]] = field(default_factory=list)
+    hidden: bool = False
+
+
+@without_garbage_collection()
+def list_histories(game: Game) -> Histories:
+    """Walk the whole tree."""
+    tree = GameTree(game)
+    tree.refuse_if_hopeless()
+    listed = Histories(game, tree.players)
+    known: dict[tuple[int, Hashable], tuple[Infoset, Node]] = {}
+    pending = [(tree.root(), -1, -1)]
+    for node, parent, move in popping(pending):
+        here, turn = len(listed.parent), node.turn
+        listed.parent.append(parent)
+        listed.move.append(move)
+        if isinstance(turn, Decision):
+            key = (turn.player, situation(node.state, turn))
+            if key not in known:
+                known[key] = _add_infoset(listed, *key, tree.name(node, turn), turn), node
+            infoset, first = known[key]
+            tree.require_actions(node, turn, infoset.actions)
+            if not listed.hidden:
+                listed.hidden = node.chosen is not None or node.state != first.state
+            for action, move in zip(infoset.actions[::-1], infoset.moves[::-1], strict=True):
+                pending.append((tree.child(node, action), here, move))
+        elif isinstance(turn, Chance):
+            for outcome, chance in reversed(tree.outcomes(node, turn)):
+                pending.append((tree.child(node, outcome), here, len(listed.infoset_of)))
+                listed.infoset_of.append(CHANCE)
+                listed.chance_of.append(chance)
+        else:
+            listed.leaves.append((here, tree.payoffs(node, turn)))
+    if len({(infoset.player, infoset.name) for infoset in listed.infosets}) < len(known):
+        raise RulesError("Two of a player's information sets have the same name.")
+    return listed
+
+
+def _add_infoset(
+    listed: Histories, player: int, key: Hashable, name: str, turn: Decision
+) -> Infoset:
+    first, count = len(listed.infoset_of), len(turn.actions)
+    listed.infoset_of += [len(listed.infosets)] * count
+    listed.chance_of += [0] * count
+    listed.infosets.append(
+        Infoset(player, key, name, tuple(turn.actions), range(first, first + count))
+    )
+    return listed.infosets[-1]

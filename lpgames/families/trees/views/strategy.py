@@ -1,0 +1,134 @@
+"""Tables and figures for strategies in a payoff table or a tree."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lpgames.catalog.table import TableGame
+from lpgames.core.claims import Policy
+from lpgames.core.results import Verdict
+from lpgames.errors import LpgamesError
+from lpgames.families.trees.verify.table import check_table, pure_payoffs
+from lpgames.families.trees.verify.tree import TreeVerifier
+from lpgames.game import Game
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+COLUMNS = ("player", "infoset", "action", "probability", "reach", "expected_value", "reached")
+
+
+def of_profile(game: Game, policy: Policy) -> dict[str, Any]:
+    """Give a solution's `tables`, `overview` and `figures`."""
+    is_table = isinstance(game, TableGame)
+    overview = _played_strategies if is_table else _by_infoset
+    figure = {"payoffs": _heat_map} if is_table else {"tree": _tree_figure}
+    return {
+        "tables": {"strategy": partial(strategy_frame, game, policy)},
+        "overview": {"Strategy": partial(overview, game, policy)},
+        "figures": {name: partial(draw, game, policy) for name, draw in figure.items()},
+    }
+
+
+def strategy_frame(game: Game, policy: Policy) -> "pd.DataFrame":
+    """List each action with its probability, its information set's reach and its expected value.
+
+    The expected value is the mover's, given that play arrives there and goes on by `policy`.
+    A policy of fractions gets a further column, ``exact``, and keeps them as its probabilities
+    where floats would not verify.
+    """
+    import pandas as pd
+
+    judge: Callable[..., Verdict]
+    if isinstance(game, TableGame):
+        rows, judge = _table_rows(game, policy), partial(check_table, game)
+    else:
+        verifier = TreeVerifier(game)
+        rows, judge = _tree_rows(verifier, policy), verifier.check
+    frame = pd.DataFrame(rows, columns=list(COLUMNS))
+    given = frame["probability"]
+    exact = {"exact": given} if all(isinstance(share, Fraction) for share in given) else {}
+    kind = object if exact and _floats_spoil(policy, judge) else float
+    return frame.astype({"probability": kind, "expected_value": float}).assign(**exact)
+
+
+def _floats_spoil(policy: Policy, judge: Callable[..., Verdict]) -> bool:
+    """Tell whether an equilibrium is none once rounded, as between huge payoffs that cancel."""
+    rounded = (
+        {at: {action: float(share) for action, share in mix.items()} for at, mix in own.items()}
+        for own in policy
+    )
+    with suppress(LpgamesError):
+        return not judge(dict(enumerate(rounded))) and judge(dict(enumerate(policy))).ok
+    return False
+
+
+def _table_rows(game: TableGame, policy: Policy) -> list[tuple[Any, ...]]:
+    mixes = _mixes(game, policy)
+    return [
+        (player + 1, "start", name, share, 1.0, worth, True)
+        for player, names in enumerate(game.labels)
+        for name, share, worth in zip(
+            names, mixes[player], pure_payoffs(game, player, mixes, exact=False), strict=True
+        )
+    ]
+
+
+def _mixes(game: TableGame, policy: Policy) -> list[Any]:
+    return [
+        np.array([strategy[game.start()][name] for name in names], dtype=object)
+        for strategy, names in zip(policy, game.labels, strict=True)
+    ]
+
+
+def _tree_rows(verifier: TreeVerifier, policy: Policy) -> list[tuple[Any, ...]]:
+    reports = verifier.action_reports(dict(enumerate(policy)))
+    if order := getattr(verifier.histories.game, "infoset_order", None):
+        reports.sort(key=lambda report: (report.infoset.player, order(report.infoset.key)))
+    return [
+        (at.player + 1, at.name, str(action), policy[at.player][at.key][action], reach, worth, met)
+        for at, action, reach, met, worth in reports
+    ]
+
+
+def _played_strategies(game: Game, policy: Policy) -> "pd.DataFrame":
+    frame = strategy_frame(game, policy)
+    shares = frame.get("exact", frame["probability"])
+    played = frame.assign(probability=shares)[shares > 0]
+    columns = {"player": "player", "action": "strategy", "probability": "probability"}
+    return played[list(columns)].rename(columns=columns).reset_index(drop=True)
+
+
+def _by_infoset(game: Game, policy: Policy) -> "pd.DataFrame":
+    import pandas as pd
+
+    plays: dict[tuple[int, str, str], list[str]] = {}
+    for row in strategy_frame(game, policy).to_dict("records"):
+        reach = f"{row['reach']:.3g}" if row["reached"] else "unreached"
+        moves = plays.setdefault((row["player"], row["infoset"], reach), [])
+        if share := row.get("exact", row["probability"]):
+            moves.append(row["action"] if share == 1 else f"{row['action']} {_brief(share)}")
+    rows = [(*where, ", ".join(moves)) for where, moves in plays.items()]
+    return pd.DataFrame(rows, columns=["player", "information set", "reach", "play"])
+
+
+def _brief(share: float | Fraction) -> str:
+    short = isinstance(share, Fraction) and share.denominator < 1000
+    return str(share) if short else f"{float(share):.4g}"
+
+
+def _heat_map(game: Any, policy: Policy) -> "Figure":
+    from lpgames.families.trees.views.heat_map import payoff_heat_map
+
+    return payoff_heat_map(game, [mix.astype(float) for mix in _mixes(game, policy)])
+
+
+def _tree_figure(game: Any, policy: Policy) -> "Figure":
+    from lpgames.families.trees.views.tree_figure import tree_figure
+
+    return tree_figure(game, policy)

@@ -1,0 +1,213 @@
+"""Put claimed Yahtzee strategies and values before the verifier, and word its verdict."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from lpgames.catalog.yahtzee import Yahtzee, YahtzeeState
+from lpgames.catalog.yahtzee_card import FULL_CARD, Card, card_name
+from lpgames.core.claims import Claim, Strategy
+from lpgames.core.numbers import Number
+from lpgames.core.results import Verdict
+from lpgames.core.strategies import StrategyReader
+from lpgames.errors import CertificationError, InputError, TooLargeError
+from lpgames.families.yahtzee.solve.play import (
+    MOST_LISTED_CARDS,
+    TIE,
+    OptimalPlay,
+    cards_ahead,
+    cards_in,
+)
+from lpgames.families.yahtzee.verify.judge import Judge, play_out
+from lpgames.game import Decision
+
+TOLERANCE = 1e-4
+MOST_WALKED_CARDS = 2000
+"""How many cards' turns are followed decision by decision."""
+
+_MANY_NAMES = 50_000
+_PROBLEMS_SHOWN = 5
+
+
+def read_states(
+    game: Yahtzee, keys: Iterable[Hashable]
+) -> tuple[dict[YahtzeeState, Hashable], list[str]]:
+    """Find the state that each key stands for. Give the keys by state, and the faults."""
+    keys = list(keys)
+    # Looking a card's name up is many times faster than reading it.
+    cards = cards_in(cards_ahead(Card())) if len(keys) > _MANY_NAMES else ()
+    known: dict[Hashable, Card] = {card_name(card): card for card in cards}
+    states: dict[YahtzeeState, Hashable] = {}
+    faults = []
+    for key in keys:
+        try:
+            state = YahtzeeState(known[key]) if key in known else _state(game, key)
+        except InputError as error:
+            faults.append(f"The game has no state {str(key)!r}. {error}")
+            continue
+        if states.setdefault(state, key) is not key:
+            faults.append(f"{str(states[state])!r} and {str(key)!r} are the same state.")
+    return states, _first_few(faults, "unknown or repeated states")
+
+
+def _state(game: Yahtzee, key: Hashable) -> YahtzeeState:
+    return key if isinstance(key, YahtzeeState) else game.parse_position(str(key))
+
+
+def _first_few(faults: list[str], kind: str) -> list[str]:
+    more = len(faults) - _PROBLEMS_SHOWN
+    return faults[:_PROBLEMS_SHOWN] + ([f"There are {more:,} more {kind}."] if more > 0 else [])
+
+
+def turns_covered(start: YahtzeeState, listed: Iterable[YahtzeeState]) -> int:
+    """Count the turns that a listed strategy must cover from `start`.
+
+    That is all of them in a short ending, and otherwise those up to the last with a listed state.
+    """
+    if cards_ahead(start.card)[:FULL_CARD].sum() <= MOST_LISTED_CARDS:
+        return start.card.turns_left
+    fewest = min((state.card.turns_left for state in listed), default=start.card.turns_left)
+    return max(start.card.turns_left - max(fewest, 1) + 1, 1)
+
+
+def coverage(start: YahtzeeState, turns: int) -> dict[str, Any]:
+    """Give a result's `notes` and `details`, which say so if a strategy stops short of the end."""
+    left = start.card.turns_left - turns
+    note = (
+        f"INCOMPLETE: the strategy covers only {turns} of the {start.card.turns_left} turns. The "
+        f"other {left} were not judged: optimal play stands in for them in every figure here."
+    )
+    return {"notes": (note,) if left else (), "details": {"complete": not left, "turns": turns}}
+
+
+def require_walkable(cards: int, hint: str = "") -> None:
+    """Refuse to follow the turns of too many cards."""
+    if cards > MOST_WALKED_CARDS:
+        raise TooLargeError(
+            f"This needs the turns of {cards:,} cards, decision by decision, and the limit is "
+            f"{MOST_WALKED_CARDS:,}. {hint}".strip()
+        )
+
+
+def play_bounds(judge: Judge, play: OptimalPlay, start: YahtzeeState) -> tuple[float, float]:
+    """Bound from below what greedy play by a table gets, and from above what any play gets."""
+
+    def greedy(state: YahtzeeState, turn: Decision) -> list[int]:
+        best = play.best(state)
+        return [int(action == best) for action in turn.actions]
+
+    error = judge.table_error(play.means, cards_ahead(start.card))
+    if not math.isfinite(error):
+        raise CertificationError("The table of card values holds something that is not a number.")
+    first_turn = play_out(play.game, judge.means, start, greedy, turns=1)
+    later_loss = (start.card.turns_left - 1) * (2 * error + 3 * TIE)
+    return first_turn.value - later_loss - judge.rounding, judge.value(start) + judge.rounding
+
+
+def judge_claim(game: Yahtzee, claim: Claim, start: YahtzeeState, tolerance: float) -> Verdict:
+    """Judge whatever the claim holds."""
+    if strangers := sorted(set(claim.strategies) - {0}):
+        return Verdict((f"The game has no player {strangers[0] + 1}.",))
+    if not claim.strategies and not claim.values:
+        return Verdict(("There is no strategy and no value to judge.",))
+    values, faults = read_states(game, claim.values or {})
+    earliest = start.card.filled
+    for state in values:
+        earliest &= state.card.filled
+    judge = Judge(game, YahtzeeState(Card(earliest)))
+    verdict = Verdict(tolerance=tolerance)
+    if claim.strategies:
+        verdict = _judge_strategy(game, judge, claim.strategies[0], start, tolerance)
+    if not claim.values:
+        return verdict
+    claimed = {state: claim.values[key] for state, key in values.items()}
+    worst, errors = _judge_values(game, judge, claimed, tolerance)
+    return replace(
+        verdict,
+        problems=(*verdict.problems, *faults, *errors),
+        notes=(*verdict.notes, f"Compared {len(claimed):,} value(s) with the optimal ones."),
+        details={**verdict.details, **({"value_error": worst} if math.isfinite(worst) else {})},
+    )
+
+
+def _judge_strategy(
+    game: Yahtzee, judge: Judge, strategy: Strategy, start: YahtzeeState, tolerance: float
+) -> Verdict:
+    remarks = coverage(start, start.card.turns_left)
+    if isinstance(strategy, OptimalPlay):
+        if strategy.game != game or not strategy.cards[start.card]:
+            return Verdict(("The strategy was solved for other rules or a later position.",))
+        value = play_bounds(judge, strategy, start)[0]
+    else:
+        value, problems, remarks = _follow_listed(game, judge, strategy, start)
+        if problems:
+            return Verdict(problems, tolerance=tolerance)
+    best = judge.value(start)
+    loss = f"Optimal play gets {best - value:.6g} points more, over the tolerance of {tolerance:g}."
+    return Verdict(
+        () if best - value <= tolerance else (loss,),
+        values=(value,),
+        best_responses=(best,),
+        bounds=(min(value, best) - judge.rounding, best + judge.rounding),
+        tolerance=tolerance,
+        **remarks,
+    )
+
+
+def _follow_listed(
+    game: Yahtzee, judge: Judge, strategy: Strategy, start: YahtzeeState
+) -> tuple[float, tuple[str, ...], dict[str, Any]]:
+    """Give a listed strategy's value, problems and `coverage`."""
+    keys, faults = read_states(game, strategy)
+    reader = StrategyReader({0: {state: strategy[key] for state, key in keys.items()}}, exact=False)
+
+    def choose(state: YahtzeeState, turn: Decision) -> list[Number] | None:
+        return reader.probabilities(0, state, game.state_name(state), turn.actions)
+
+    listed = {}
+    for state, key in keys.items():
+        if isinstance(turn := game.turn(state), Decision):
+            listed[state] = choose(state, turn)
+        else:
+            faults.append(f"Nothing is to be decided at {str(key)!r}.")
+    turns = turns_covered(start, listed)
+    playout = play_out(
+        game,
+        judge.means,
+        start,
+        lambda s, t: listed[s] if s in listed else choose(s, t),
+        turns=turns,
+    )
+    problems = (*_first_few(faults, "faults"), *reader.problems())
+    remarks = coverage(start, turns)
+    remarks["notes"] += reader.notes()
+    return playout.value, problems, remarks
+
+
+def _judge_values(
+    game: Yahtzee, judge: Judge, claimed: Mapping[YahtzeeState, Number], tolerance: float
+) -> tuple[float, list[str]]:
+    """Give the largest error, and the values that are off by more than the tolerance."""
+    require_walkable(len({state.card for state in claimed if state.dice or state.roll > 1}))
+    # Sorted, the states of a turn come together and share their work.
+    errors = {state: _gap(claimed[state], judge.value(state)) for state in sorted(claimed)}
+    wrong = sorted(
+        (s for s in errors if errors[s] > tolerance), key=errors.__getitem__, reverse=True
+    )
+    sentences = [
+        f"The value of {game.state_name(state)!r} is {judge.value(state):.10g}, and the claim is "
+        f"off by {errors[state]:.3g}."
+        for state in wrong[:_PROBLEMS_SHOWN]
+    ]
+    if len(wrong) > len(sentences):
+        sentences.append(f"There are {len(wrong) - len(sentences):,} more wrong values.")
+    return max(errors.values(), default=0.0), sentences
+
+
+def _gap(claimed: Number, true: float) -> float:
+    try:
+        gap = abs(float(claimed) - true)
+    except (TypeError, ValueError, OverflowError):
+        return math.inf
+    return math.inf if math.isnan(gap) else gap

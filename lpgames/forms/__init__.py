@@ -1,1 +1,0 @@
-"""Games as arrays: the normal form, the sequence form and the state graph."""

@@ -1,0 +1,1 @@
+"""Linear programs, pivoting and Markov chains. Nothing here knows of a game."""

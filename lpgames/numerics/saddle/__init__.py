@@ -1,0 +1,1 @@
+"""Saddle points of ``x' A y`` over two sets of realisation plans."""

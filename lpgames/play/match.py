@@ -1,0 +1,259 @@
+"""A seeded match between two heuristics or policies.
+
+A match is a series of rounds. In a round the first contender takes each seat once, and the
+second takes all the others; a game for one is played once by each. The games of a round share
+their random numbers, so that luck mostly cancels. Rounds are independent of each other, so the
+intervals are computed from the rounds' means: Student's for payoffs, and Wilson's for the score.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lpgames.api.inputs import as_game
+from lpgames.core import progress
+from lpgames.core.arrays import Floats
+from lpgames.core.display import as_html
+from lpgames.core.parameters import require_whole
+from lpgames.core.rules import player_count, starting_state
+from lpgames.errors import InputError, UnsupportedError
+from lpgames.game import Game, State
+from lpgames.play.players import Searcher, as_contender, make_player
+from lpgames.simulation.referee import Player, play_game, require_a_move, standing
+
+DEFAULT_GAMES = 100
+DEFAULT_DEPTH = 4
+MOST_GAMES = 10_000_000
+CONFIDENCE = 0.95
+
+_OPENING_PLIES = 4
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A sample's mean, with its standard error and its 95% confidence interval."""
+
+    mean: float
+    standard_error: float
+    interval: tuple[float, float]
+
+    def __format__(self, form: str) -> str:
+        mean, lower, upper = (f"{x + 0.0:{form}}" for x in (self.mean, *self.interval))
+        return f"{mean} (95% interval {lower} to {upper})"
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """How two contenders fared. All but `values` is from the first one's side.
+
+    Attributes
+    ----------
+    values
+        Each contender's payoff a game.
+    difference
+        The first one's payoff less the second's.
+    score
+        The share of the wins, a draw counting half.
+    opening
+        The random plies with which each round began.
+    stronger
+        The index of the contender that the interval of `difference` favours, if it favours one.
+    """
+
+    names: tuple[str, str]
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    values: tuple[Estimate, Estimate]
+    difference: Estimate
+    score: Estimate
+    stronger: int | None
+    opening: int
+    seed: int
+    unit: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        opening = f", {self.opening} random opening plies" if self.opening else ""
+        rows = list(zip((*self.names, "difference"), (*self.values, self.difference), strict=True))
+        width = max(len(label) for label, _ in rows)
+        lines = [
+            f"{' against '.join(self.names)}: {self.games:,} games, seed {self.seed}{opening}",
+            f"Won {self.wins:,}, drawn {self.draws:,}, lost {self.losses:,}",
+            f"Score: {self.score:.1%}",
+            f"Mean payoff{f' ({self.unit})' if self.unit else ''}:",
+            *(f"  {label:<{width}}  {estimate:.4g}" for label, estimate in rows),
+            "These games do not show either to be stronger."
+            if self.stronger is None
+            else f"{self.names[self.stronger]} is stronger, at 95% confidence.",
+        ]
+        return "\n".join([*lines, *self.notes])
+
+    def _repr_html_(self) -> str:
+        return as_html(str(self).splitlines())
+
+    def summary(self) -> dict[str, Any]:
+        """Give the result as data for JSON. Contenders count from 1 there."""
+        return asdict(self) | {
+            "values": [value.mean for value in self.values],
+            "standard_errors": [value.standard_error for value in self.values],
+            "intervals": [value.interval for value in self.values],
+            "confidence": CONFIDENCE,
+            "stronger": None if self.stronger is None else self.stronger + 1,
+        }
+
+
+class _Round(NamedTuple):
+    """For each game: the two contenders' payoffs, then 1, 0 or -1 for how the first one did."""
+
+    games: list[tuple[float, float, int]]
+    plies: int
+    by_lot: bool
+
+
+def match(
+    game: Any,
+    first: Any,
+    second: Any,
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    depth: int | None = None,
+    seconds: float | None = None,
+    opening: int | None = None,
+    position: State | str | None = None,
+) -> MatchResult:
+    """Play two contenders against each other, with the seats swapped.
+
+    Parameters
+    ----------
+    first, second
+        A `Searcher`; the name of a heuristic or of a search method, or ``"search"``, with an
+        optional depth as in ``"material@6"``; or any policy that `lpgames.evaluate` takes.
+    games
+        How many to play. It is rounded up to whole rounds.
+    depth, seconds
+        The limits of each search that has none of its own. The default is depth 4. A limit in
+        seconds makes the result depend on the machine.
+    opening
+        The random plies with which each round begins. The default is none, or up to 4 where
+        every round would otherwise be the same.
+    position
+        Where every game starts.
+
+    Examples
+    --------
+    >>> from lpgames.catalog import TicTacToe
+    >>> result = match(TicTacToe(), "open-lines@2", "uniform", games=20)
+    >>> result.losses, result.stronger
+    (0, 0)
+    """
+    game = as_game(game)
+    seats = max(player_count(game), 2)
+    require_whole("games", games, 2 * seats, MOST_GAMES)
+    require_whole("opening", opening or 0, 0, 1000)
+    if getattr(game, "criterion", "total") == "average":
+        raise UnsupportedError(
+            "A match needs games that end. Use `evaluate` for an average reward."
+        )
+    start = starting_state(game, position)
+    require_a_move(game, start)
+    contenders = _contenders(game, (first, second), Searcher(depth=depth, seconds=seconds))
+    players = [make_player(game, contender, position) for contender in contenders]
+    count = -(-games // seats)
+    results: list[list[tuple[float, float, int]]] = []
+    with progress.task("Playing", total=count) as advance:
+        while len(results) < count:
+            played = _play_round(game, players, start, f"{seed} {len(results)}", opening or 0)
+            if opening is None:
+                opening = 0 if played.by_lot else min(_OPENING_PLIES, played.plies // 3)
+                if opening:
+                    continue
+            results.append(played.games)
+            advance(1)
+    names = _name(contenders[0]), _name(contenders[1])
+    return _tally(game, names, np.array(results), opening or 0, seed)
+
+
+def _contenders(game: Game, given: Sequence[Any], limits: Searcher) -> list[Any]:
+    contenders = [as_contender(game, each) for each in given]
+    if limits.limited and not any(isinstance(c, Searcher) and not c.limited for c in contenders):
+        raise InputError("A depth or a time applies only to a search that has no limit of its own.")
+    usual = Searcher(depth=DEFAULT_DEPTH)
+    return [c.within(limits, usual) if isinstance(c, Searcher) else c for c in contenders]
+
+
+def _name(contender: Any) -> str:
+    if isinstance(contender, Searcher):
+        return contender.name
+    written = isinstance(contender, str) or hasattr(contender, "__fspath__")
+    return str(contender) if written else getattr(contender, "__name__", "policy")
+
+
+def _play_round(
+    game: Game, players: Sequence[Player], start: State, seed: str, opening: int
+) -> _Round:
+    count = player_count(game)
+    tables = [[players[other != seat] for other in range(count)] for seat in range(max(count, 2))]
+    outcomes = [play_game(game, table, start, seed=seed, opening=opening) for table in tables]
+    if count == 1:
+        first, second = (outcome.payoffs[0] for outcome in outcomes)
+        games = [(first, second, standing(game, (first, second), 0))]
+    else:
+        games = [
+            (paid[seat], (sum(paid) - paid[seat]) / (count - 1), standing(game, paid, seat))
+            for seat, (paid, *_) in enumerate(outcomes)
+        ]
+    by_lot = any(outcome.by_lot for outcome in outcomes)
+    return _Round(games, min(outcome.plies for outcome in outcomes), by_lot)
+
+
+def _tally(
+    game: Game, names: tuple[str, str], results: Floats, opening: int, seed: int
+) -> MatchResult:
+    first, second, standings = results.mean(axis=1).T
+    wins, draws, losses = (int((results[..., 2] == sign).sum()) for sign in (1, 0, -1))
+    difference, score = _mean(first - second), _share((standings + 1) / 2)
+    lower, upper = difference.interval
+    ahead = None if lower <= 0 <= upper else (lower > 0) != getattr(game, "minimizes", False)
+    notes: tuple[str, ...] = ()
+    if np.ptp(first - second) == 0:
+        notes = ("Every round had the same margin, so only the score's interval shows any doubt.",)
+        ahead = None if score.interval[0] <= 0.5 <= score.interval[1] else ahead
+    return MatchResult(
+        names=names,
+        games=len(results) * max(player_count(game), 2),
+        wins=wins,
+        draws=draws,
+        losses=losses,
+        values=(_mean(first), _mean(second)),
+        difference=difference,
+        score=score,
+        stronger=None if ahead is None else int(not ahead),
+        opening=opening,
+        seed=seed,
+        unit=getattr(game, "unit", ""),
+        notes=notes,
+    )
+
+
+def _mean(sample: Floats) -> Estimate:
+    from scipy.special import stdtrit
+
+    mean, error = float(sample.mean()), float(sample.std(ddof=1)) / len(sample) ** 0.5
+    reach = error * float(stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2))
+    return Estimate(mean, error, (mean - reach, mean + reach))
+
+
+def _share(sample: Floats) -> Estimate:
+    """Wilson's interval. No variable between 0 and 1 varies more than the coin that it assumes."""
+    from scipy.special import ndtri
+
+    plain, prior = _mean(sample), float(ndtri((1 + CONFIDENCE) / 2)) ** 2 / len(sample)
+    centre = (plain.mean + prior / 2) / (1 + prior)
+    reach = (prior * plain.mean * (1 - plain.mean) + prior**2 / 4) ** 0.5 / (1 + prior)
+    interval = max(centre - reach, 0.0), min(centre + reach, 1.0)
+    return Estimate(plain.mean, plain.standard_error, interval)

@@ -1,0 +1,83 @@
+"""Set up a game between a person and the computer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lpgames.core.rules import player_count, starting_state
+from lpgames.errors import InputError, UnsupportedError
+from lpgames.game import Game, State
+from lpgames.play.experts import USUAL_LIMITS, Experts
+from lpgames.play.players import Searcher, as_contender, make_player
+from lpgames.play.sight import Sight
+from lpgames.simulation.referee import Player, require_a_move
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """All that a game with a person needs, but the person.
+
+    Attributes
+    ----------
+    opponent
+        Plays all the other seats.
+    adviser
+        Gives the hints. Like the opponent, it goes only by what the mover knows.
+    """
+
+    start: State
+    sight: Sight
+    opponent: Player
+    adviser: Player
+
+    def players(self, person: Player) -> list[Player]:
+        """Fill the seats, for `lpgames.simulation.referee.play_game`."""
+        seats = range(player_count(self.sight.game))
+        return [person if seat == self.sight.seat else self.opponent for seat in seats]
+
+
+def sit_down(
+    game: Game,
+    *,
+    seat: int = 0,
+    opponent: Any = None,
+    depth: int | None = None,
+    seconds: float | None = None,
+    position: State | str | None = None,
+) -> Sitting:
+    """Choose the opponent and the adviser for a person in `seat`.
+
+    The adviser, and the opponent unless one is named, plays by the solution where the game can
+    be solved without a long wait, and otherwise by a built-in policy or a search of one second.
+    A `depth` or `seconds` asks for a search, and the opponent ``"optimal"`` for the solution.
+
+    Examples
+    --------
+    >>> from lpgames.simulation.referee import play_game
+    >>> from lpgames.catalog import OneCardPoker
+    >>> game = OneCardPoker()
+    >>> sitting = sit_down(game, seat=1)
+    >>> sum(play_game(game, sitting.players(sitting.adviser), sitting.start, seed=0).payoffs)
+    0.0
+    """
+    count = player_count(game)
+    if seat not in range(count):
+        raise InputError(f"There is no seat {seat + 1}: the game has {count} player(s).")
+    if opponent is not None and count == 1:
+        raise InputError("This game has one player, so there is no opponent to choose.")
+    start = starting_state(game, position)
+    require_a_move(game, start)
+    limits, contender = Searcher(depth=depth, seconds=seconds), as_contender(game, opponent)
+    experts = Experts(game, position)
+    if not experts.searchable and (limits.limited or isinstance(contender, Searcher)):
+        raise UnsupportedError(
+            "A search would look at what this game hides, so --depth, --seconds and a searching "
+            "opponent do not apply."
+        )
+    rival = adviser = experts.best(limits)
+    if isinstance(contender, Searcher):
+        contender = contender.within(limits, USUAL_LIMITS)
+    if contender is not None:
+        rival = make_player(game, contender, position)
+    if isinstance(contender, str) and contender == "optimal" and not limits.limited:
+        adviser = rival
+    return Sitting(start, Sight(game, seat, experts.hidden), rival, adviser)

@@ -1,0 +1,107 @@
+"""A first look at a game's rules, for what pruning could hide from a search.
+
+A small tree is read whole. Of a large one, a few random games are played.
+"""
+
+import random
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from lpgames.core.numbers import Number
+from lpgames.core.rules import hashable, random_move
+from lpgames.errors import HiddenInformationError
+from lpgames.game import Action, Chance, Decision, Game, State, Terminal, Turn
+
+_GAMES = 5
+_LONGEST_GAME = 1000
+_ENOUGH_PLIES = 100
+_CONVINCING_ENDINGS = 3
+_SMALL_TREE = 5_000
+_MOST_STATES = 20_000
+
+
+def sample_turns(
+    root: State,
+    turn_at: Callable[[State], Any],
+    play: Callable[[State, Action], State],
+    kind: Callable[[State], Hashable],
+) -> Iterator[Turn]:
+    """Give the turns of a few random games, and then one of each `kind` if the tree looks small."""
+    generator = random.Random(0)
+    small, plies = True, 0
+    for _ in range(_GAMES):
+        state, width, seen = root, 1, set()
+        for _ in range(_LONGEST_GAME):
+            seen.add(kind(hashable(state)))
+            yield (turn := turn_at(state))
+            if isinstance(turn, Terminal):
+                break
+            plies += 1
+            width *= len(turn.actions if isinstance(turn, Decision) else turn.outcomes)
+            state = play(state, random_move(turn, generator))
+        # A game that never ended may only have been caught in a small cycle.
+        small &= width <= _SMALL_TREE if isinstance(turn, Terminal) else len(seen) < _ENOUGH_PLIES
+        if plies > _ENOUGH_PLIES:
+            break
+    if small:
+        yield from islice(_walk(root, turn_at, play, kind), 2 * _SMALL_TREE)
+
+
+def fixed_stakes(endings: Sequence[Sequence[Number]]) -> list[Number] | None:
+    """Give the payoffs of a loss and a win, if the `endings` suggest that every win pays alike.
+
+    >>> fixed_stakes([(1, -1), (0, 0)]), fixed_stakes([(3, -3), (-5, 5), (3, -3)])
+    ([-1, 1], None)
+    """
+    decided = [sorted(payoffs) for payoffs in endings if min(payoffs) < max(payoffs)]
+    if not decided or any(payoffs != decided[0] for payoffs in decided):
+        return None
+    loss, *_, win = decided[0]
+    return [loss, win] if win == 1 or len(decided) >= _CONVINCING_ENDINGS else None
+
+
+def _moves_of(turn: Turn) -> list[Action]:
+    """List a player's actions, or the outcomes of chance that can happen."""
+    if isinstance(turn, Chance):
+        return [outcome for outcome, probability in turn.outcomes if probability]
+    return list(turn.actions) if isinstance(turn, Decision) else []
+
+
+def _walk(
+    root: State,
+    turn_at: Callable[[State], Any],
+    play: Callable[[State, Action], State],
+    kind: Callable[[State], Hashable] = hashable,
+) -> Iterator[Turn]:
+    seen: set[Hashable] = set()
+    waiting: list[Iterator[State]] = [iter([root])]
+    while waiting:
+        for state in waiting[-1]:
+            if (key := kind(state)) not in seen:
+                seen.add(key)
+                yield (turn := turn_at(state))
+                moves = _moves_of(turn)
+                waiting.append(map(play, [state] * len(moves), moves))
+                break
+        else:
+            waiting.pop()
+
+
+def require_nothing_hidden(game: Game) -> None:
+    """Refuse a game that names information sets, unless each turns out to hold one state."""
+    known: set[tuple[int, Hashable]] = set()
+    reason = "The game names information sets"
+    for count, turn in enumerate(_walk(game.start(), game.turn, game.play), 1):
+        if isinstance(turn, Decision) and turn.infoset is not None:
+            if (turn.player, turn.infoset) in known:
+                reason = f"Player {turn.player + 1} cannot see everything at {str(turn.infoset)!r}"
+                break
+            known.add((turn.player, turn.infoset))
+        if count == _MOST_STATES:
+            break
+    else:
+        return
+    raise HiddenInformationError(
+        f"{reason}, and a search would look at the hidden information. Use `lpgames solve`."
+    )

@@ -1,1 +1,0 @@
-"""From arrays to candidate answers. Nothing here is trusted until it is verified."""

@@ -1,1 +1,0 @@
-"""Solvers for games that are not zero sum."""

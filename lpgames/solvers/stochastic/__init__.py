@@ -1,1 +1,0 @@
-"""Solvers for state graphs: decision processes, dice games and simultaneous moves."""

@@ -1,1 +1,0 @@
-"""Checks that go back to the rules. They use no form and no solver."""

@@ -1,1 +1,0 @@
-"""Checks for the concepts other than Nash equilibrium."""

@@ -1,1 +1,0 @@
-"""Checks for games with nothing hidden, by Bellman's inequalities."""

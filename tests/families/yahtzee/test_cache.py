@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+import lpgames
+from lpgames.catalog import Yahtzee
+from lpgames.families.yahtzee.solve import cards as engine
+from lpgames.families.yahtzee.tasks import cache as yahtzee_cache
+from lpgames.families.yahtzee.tasks.cache import CheckedTable, load_table, save_table, table_path
+
+GAME = Yahtzee()
+
+
+@pytest.fixture
+def table(tmp_path, monkeypatch):
+    monkeypatch.setenv("LPGAMES_CACHE", str(tmp_path))
+    made_up = CheckedTable(np.random.default_rng(0).random((8192, 2, 64)), 1e-9)
+    save_table(GAME, made_up)
+    return made_up
+
+
+def test_a_table_comes_back_only_for_its_own_rules_and_format(table, monkeypatch):
+    means, error = load_table(GAME)
+    assert np.array_equal(means, table.means)
+    assert error == table.error
+    stored = table_path(GAME).read_bytes()
+    table_path(Yahtzee(yahtzee_bonus=200)).write_bytes(stored)
+    assert load_table(Yahtzee(yahtzee_bonus=200)) is None
+    monkeypatch.setattr(yahtzee_cache, "FORMAT", 2)
+    table_path(GAME).write_bytes(stored)
+    assert load_table(GAME) is None
+
+
+@pytest.mark.usefixtures("table")
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stored: b"",
+        lambda stored: stored[: len(stored) // 2],
+        lambda stored: stored + b"\n",
+        lambda stored: stored[:5000] + bytes([stored[5000] ^ 1]) + stored[5001:],
+    ],
+    ids=["emptied", "cut short", "lengthened", "one bit flipped"],
+)
+def test_damage_is_noticed(damage):
+    path = table_path(GAME)
+    path.write_bytes(damage(path.read_bytes()))
+    assert load_table(GAME) is None
+
+
+@pytest.mark.usefixtures("table")
+def test_advice_rebuilds_a_damaged_table_and_then_needs_no_solver(monkeypatch):
+    table_path(GAME).write_bytes(table_path(GAME).read_bytes()[:-1])
+    advice = lpgames.advise(GAME, roll="23456")
+    assert advice.best == "score large-straight"
+    monkeypatch.delattr(engine, "solve_cards")
+    assert lpgames.advise(GAME, roll="23456") == advice
+
+
+def test_a_cache_that_cannot_be_written_is_no_error(table, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("LPGAMES_CACHE", str(tmp_path / "file" / "folder"))
+    save_table(GAME, table)
+    assert load_table(GAME) is None
