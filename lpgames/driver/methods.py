@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from lpgames.core.census import Census, survey
+from lpgames.core.census import Census, survey, take_sample
 from lpgames.core.family import Method
 from lpgames.core.options import NASH, Options
 from lpgames.core.traits import Traits
@@ -85,11 +85,11 @@ def valid_methods(families: Families) -> Listed:
     rules = families.problem.rules
     traits, walk = rules.traits, rules.traits.explicit
     if not walk:
-        found = survey(rules.game)
+        found = take_sample(rules.game, most_moves=300) if rules.declared else survey(rules.game)
         traits = replace(traits, nodes=max(traits.nodes, found.games_at_least))
-        small = isinstance(found, Census) or found.estimated_games < _GAMES_WORTH_A_WALK
         if not rules.declared:
-            walk, traits = small, found.witnessed(traits)
+            walk = isinstance(found, Census) or found.estimated_games < _GAMES_WORTH_A_WALK
+            traits = found.witnessed(traits)
     methods = []
     for family in families:
         rows = _suited(family.methods(), traits, [])

@@ -1,0 +1,75 @@
+"""Game by command by method: the value, or the refusal with its reason."""
+
+import csv
+import io
+import shlex
+from pathlib import Path
+
+import pytest
+
+from lpgames.catalog import GAMES
+from lpgames.cli.app import COMMANDS
+
+FOLDER = Path(__file__).parent.parent / "data" / "outcomes"
+ROWS = list(csv.DictReader((FOLDER / "expected.csv").read_text().splitlines()))
+SHOWN = [row["command"].removeprefix("show ") for row in ROWS if row["command"].startswith("show")]
+SOLVED = [
+    row["command"].removeprefix("solve ")
+    for row in ROWS
+    if row["command"].startswith("solve")
+    and "--" not in row["command"]
+    and row["outcome"] != "refused"
+]
+# Some of their methods take seconds. Their own tests run those.
+SLOW = ("yahtzee", "bear-off", "tic-tac-toe", "liars-dice", "shut-the-box")
+
+
+@pytest.fixture(autouse=True)
+def _among_the_games(monkeypatch):
+    monkeypatch.chdir(FOLDER)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+
+
+def test_the_table_has_every_catalog_game():
+    assert GAMES.keys() <= {row["command"].split()[1] for row in ROWS}
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["command"])
+def test_a_command_has_its_known_outcome(row, cli, tmp_path):
+    arguments = [word.format(out=tmp_path) for word in shlex.split(row["command"])]
+    if row["outcome"] == "refused":
+        outcome = cli(*arguments)
+        assert outcome.status == 2
+        assert row["detail"]
+        assert row["detail"] in outcome.err
+    elif row["outcome"] == "done":
+        assert cli(*arguments).status == 0
+    else:
+        found = cli(*arguments, "--json").json
+        value = found["value"] if arguments[0] == "search" else found["values"][0]
+        error = 5e-3 if found["method"] == "cfr" else 1e-7
+        assert value == pytest.approx(float(row["outcome"]), rel=error, abs=error)
+        assert found["method"] == row["detail"]
+
+
+@pytest.mark.parametrize("game", [game for game in SHOWN if not game.startswith(SLOW)])
+def test_show_lists_just_what_runs(game, cli):
+    game = game.split()
+    listed = cli("show", *game, "--json").json["methods"]
+    for method in listed:
+        outcome = cli("solve", *game, "--method", method)
+        names_a_limit = outcome.status == 2 and ("limit" in outcome.err or "large" in outcome.err)
+        assert outcome.status == 0 or names_a_limit, (method, outcome.err)
+    if " ".join(game) in SOLVED:
+        assert cli("solve", *game, "--json").json["method"] in listed
+
+
+@pytest.mark.parametrize("game", SOLVED)
+def test_verify_accepts_what_solve_writes(game, cli, tmp_path):
+    assert cli("solve", *game.split(), "--out", tmp_path).status == 0
+    assert cli("verify", *game.split(), tmp_path / "strategy.csv", "--json").json["ok"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_explains_itself(command, cli):
+    assert cli(command, "--help").out.startswith(f"Usage: lpgames {command}")
