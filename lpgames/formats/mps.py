@@ -5,26 +5,26 @@ from itertools import chain
 from pathlib import Path
 
 from lpgames.core.output import write_lines
-from lpgames.numerics.simplex import ExactProgram
+from lpgames.numerics.lp import Program
 
 _LONGEST_COMMENT = 200
 
 
 def write_mps(
-    program: ExactProgram, path: str | Path, *, columns: Sequence[str], comments: Iterable[str]
+    program: Program, path: str | Path, *, columns: Sequence[str], comments: Iterable[str]
 ) -> None:
     """Write a program that maximises. `columns` names the variables, without spaces."""
     legend = (f"* {ascii(comment)[1:-1]:.{_LONGEST_COMMENT}}" for comment in comments)
     write_lines(chain(legend, _sections(program, columns)), path)
 
 
-def _sections(program: ExactProgram, names: Sequence[str]) -> Iterator[str]:
+def _sections(program: Program, names: Sequence[str]) -> Iterator[str]:
     yield from ("NAME game", "OBJSENSE", "    MAX", "ROWS", " N  value")
     for row in range(len(program.limits)):
         yield f" {'E' if row in program.equations else 'L'}  r{row}"
     yield "COLUMNS"
     for index, (name, column) in enumerate(zip(names, program.columns, strict=True)):
-        if index in program.objective:
+        if program.objective[index]:
             yield f"    {name}  value  {float(program.objective[index])!r}"
         for row, entry in column.items():
             yield f"    {name}  r{row}  {float(entry)!r}"

@@ -1,12 +1,93 @@
-"""Run a cvxpy problem. What comes back is a candidate, whatever the solver's status says."""
+"""A linear program, and its solution in floats through cvxpy.
+
+What comes back is a candidate, whatever the solver's status says.
+"""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+from gmpy2 import mpq
+
+from lpgames.core.arrays import Array, Bools, Floats
+from lpgames.core.exact import Rational
 from lpgames.core.stopwatch import importing
 from lpgames.errors import unknown_name
+from lpgames.numerics.elimination import Vector
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Maximise ``objective . x`` with ``matrix x <= limits``, and ``x >= 0`` but for the `free`.
+
+    The rows in `equations` hold with equality. The matrix is a dense array, a list of columns of
+    ``mpq`` without their zeros, or a scipy array. The last can be solved only in floats.
+    """
+
+    matrix: "Array | list[Vector] | csr_array"
+    limits: Sequence[Rational] | Array
+    objective: Sequence[Rational] | Array
+    equations: Collection[int] = ()
+    free: Collection[int] = ()
+
+    @cached_property
+    def columns(self) -> list[Vector]:
+        """The matrix's columns, exactly."""
+        if isinstance(self.matrix, list):
+            return self.matrix
+        return [nonzeros(column) for column in np.transpose(self.matrix).tolist()]
+
+    def float_matrix(self) -> "Floats | csr_array":
+        """Give the matrix in floats. A sparse one stays sparse."""
+        from scipy.sparse import csc_array
+
+        if not isinstance(self.matrix, list):
+            return self.matrix.astype(float, copy=False)
+        entries = [float(entry) for column in self.matrix for entry in column.values()]
+        rows = np.array([row for column in self.matrix for row in column], dtype=np.int64)
+        starts = np.cumsum([0, *map(len, self.matrix)])
+        shape = len(self.limits), len(self.objective)
+        return csc_array((np.array(entries), rows, starts), shape=shape).tocsr()
+
+    @property
+    def is_equation(self) -> Bools:
+        """Mark the rows that hold with equality."""
+        return np.isin(np.arange(len(self.limits)), list(self.equations))
+
+    @property
+    def floors(self) -> Floats:
+        """Each variable's lower bound."""
+        floors = np.zeros(len(self.objective))
+        floors[list(self.free)] = -np.inf
+        return floors
+
+    def restricted(self, rows: Bools, columns: Bools) -> "Program":
+        """Keep only the marked rows and columns, in floats."""
+        return Program(
+            self.float_matrix()[rows][:, columns],
+            np.asarray(self.limits)[rows],
+            np.asarray(self.objective)[columns],
+            np.flatnonzero(self.is_equation[rows]),
+            np.flatnonzero(self.floors[columns]),
+        )
+
+
+def nonzeros(entries: Sequence[Rational] | Array) -> Vector:
+    """Give the entries that are not 0, exactly, by their places."""
+    return {place: mpq(entry) for place, entry in enumerate(entries) if entry}
+
+
+class Point(NamedTuple):
+    """The level of each variable, and the price of each row."""
+
+    primal: Floats
+    dual: Floats
 
 
 @dataclass(frozen=True)
@@ -40,14 +121,38 @@ def named_backend(name: str) -> Backend:
     return tuned.get(name.upper(), Backend(name.upper()))
 
 
-def run(problem: Any, backend: Backend) -> bool:
-    """Solve `problem` in place, and tell whether its variables now hold a point."""
-    import cvxpy
+def solve(program: Program, backend: Backend, *, ceilings: Floats | None = None) -> Point | None:
+    """Solve in floats, with `ceilings` as upper bounds. Give None if the solver fails.
 
+    >>> solve(Program(np.array([[4]]), limits=[1], objective=[2]), SIMPLEX)
+    Point(primal=array([0.25]), dual=array([0.5]))
+    """
+    with importing():
+        import cvxpy
+
+    matrix, limits = program.float_matrix(), np.asarray(program.limits, dtype=float)
+    levels = cvxpy.Variable(len(program.objective), bounds=[program.floors, ceilings])
+    equal, constraints = program.is_equation, []
+    if equal.any():
+        constraints.append((equal, matrix[equal] @ levels == limits[equal]))
+    if not equal.all():
+        constraints.append((~equal, matrix[~equal] @ levels <= limits[~equal]))
+    objective = cvxpy.Maximize(np.asarray(program.objective, dtype=float) @ levels)
+    problem = cvxpy.Problem(objective, [rule for _, rule in constraints])
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             problem.solve(solver=backend.solver, warm_start=False, **backend.settings)
     except (cvxpy.SolverError, ValueError):  # cvxpy raises ValueError for an unknown status.
-        return False
-    return all(variable.value is not None for variable in problem.variables())
+        return None
+    prices = np.zeros(len(limits))
+    for rows, rule in constraints:
+        prices[rows] = np.nan if rule.dual_value is None else rule.dual_value
+    if levels.value is None or not np.isfinite(np.append(levels.value, prices)).all():
+        return None
+    return Point(levels.value, prices)
+
+
+def minimise(costs: Floats, matrix: "csr_array", least: Floats, backend: Backend) -> Point | None:
+    """Minimise ``costs . x`` with ``matrix x >= least``, for ``x`` of either sign."""
+    return solve(Program(-matrix, -least, -costs, free=range(len(costs))), backend)

@@ -4,9 +4,7 @@ cvxpy's answer is rounded to simple fractions, which often makes it an exact opt
 does not, the exact simplex method takes over.
 """
 
-from collections.abc import Collection, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -14,39 +12,12 @@ from gmpy2 import mpq
 from lpgames.core.arrays import Array
 from lpgames.core.exact import Rational
 from lpgames.numerics import lp
-from lpgames.numerics.elimination import Vector, dot, subtract
-from lpgames.numerics.simplex import ExactProgram, Optimum, solve_exactly
+from lpgames.numerics.elimination import dot, subtract
+from lpgames.numerics.lp import Program, nonzeros
+from lpgames.numerics.simplex import Optimum, solve_exactly
 
 SIMPLE_DENOMINATOR = 10_000
 _ROUNDING = 1e-12
-
-
-class Program(NamedTuple):
-    """An `ExactProgram` stated by its whole matrix. One in floats is good only for a candidate."""
-
-    matrix: Any
-    limits: Sequence[Rational]
-    objective: Sequence[Rational]
-    equations: Collection[int] = ()
-    free: Collection[int] = ()
-
-    def by_columns(self) -> ExactProgram:
-        columns = [_sparse(column) for column in self.matrix.T.tolist()]
-        limits, objective = list(map(mpq, self.limits)), _sparse(self.objective)
-        return ExactProgram(columns, limits, objective, self.equations, self.free)
-
-
-def in_floats(program: ExactProgram) -> Program:
-    """Round a sparse program's matrix."""
-    from scipy.sparse import csc_array
-
-    width, height = len(program.columns), len(program.limits)
-    entries = [float(entry) for column in program.columns for entry in column.values()]
-    rows = np.array([row for column in program.columns for row in column], dtype=np.int64)
-    starts = np.cumsum([0, *map(len, program.columns)])
-    matrix = csc_array((np.array(entries), rows, starts), shape=(height, width)).tocsr()
-    objective = [program.objective.get(column, 0) for column in range(width)]
-    return Program(matrix, program.limits, objective, program.equations, program.free)
 
 
 def matrix_game(payoffs: Array) -> Program:
@@ -70,45 +41,22 @@ def unit_range(payoffs: Array) -> tuple[Array, Rational]:
 
 def exact_optimum(program: Program, backend: lp.Backend) -> Optimum:
     """Solve a program that has an optimum, with no rounding."""
-    return made_exact(program.by_columns(), float_optimum(program, backend))
+    return made_exact(program, float_optimum(program, backend))
 
 
-def made_exact(program: ExactProgram, candidate: Optimum | None) -> Optimum:
+def made_exact(program: Program, candidate: Optimum | None) -> Optimum:
     """Keep a candidate that is exactly optimal, or else solve the program over the rationals."""
     return candidate if candidate and _is_optimal(program, candidate) else solve_exactly(program)
 
 
 def float_optimum(program: Program, backend: lp.Backend) -> Optimum | None:
     """Give cvxpy's candidate, with the right signs. Give None if the solver fails."""
-    import cvxpy
-
-    matrix = program.matrix.astype(float)
-    height, width = matrix.shape
-    limits = np.array(program.limits, dtype=float)
-    equal = np.isin(np.arange(height), list(program.equations))
-    lowest = np.where(np.isin(np.arange(width), list(program.free)), -np.inf, 0)
-    levels = cvxpy.Variable(width, bounds=[lowest, None])
-    constraints = []
-    if equal.any():
-        constraints.append((equal, matrix[equal] @ levels == limits[equal]))
-    if not equal.all():
-        constraints.append((~equal, matrix[~equal] @ levels <= limits[~equal]))
-    gains = np.array(program.objective, dtype=float)
-    problem = cvxpy.Problem(cvxpy.Maximize(gains @ levels), [rule for _, rule in constraints])
-    if not lp.run(problem, backend):
+    if (point := lp.solve(program, backend)) is None:
         return None
-    prices = np.zeros(height)
-    for chosen, rule in constraints:
-        prices[chosen] = np.nan if rule.dual_value is None else rule.dual_value
-    if not np.isfinite([*prices, *levels.value]).all():
-        return None
-    primal = list(map(_simplest, np.maximum(levels.value, lowest).tolist()))
-    dual = list(map(_simplest, np.where(equal, prices, prices.clip(0)).tolist()))
-    return Optimum(mpq(dot(_sparse(program.objective), _sparse(primal))), primal, dual)
-
-
-def _sparse(entries: Sequence[Rational]) -> Vector:
-    return {place: mpq(entry) for place, entry in enumerate(entries) if entry}
+    primal = list(map(_simplest, np.maximum(point.primal, program.floors).tolist()))
+    prices = np.where(program.is_equation, point.dual, point.dual.clip(0))
+    value = mpq(dot(nonzeros(program.objective), nonzeros(primal)))
+    return Optimum(value, primal, list(map(_simplest, prices.tolist())))
 
 
 def _simplest(number: float) -> Rational:
@@ -118,12 +66,12 @@ def _simplest(number: float) -> Rational:
     return mpq(near if abs(near - number) <= _ROUNDING else number)
 
 
-def _is_optimal(program: ExactProgram, candidate: Optimum) -> bool:
-    slack, prices = _sparse(program.limits), _sparse(candidate.dual)
+def _is_optimal(program: Program, candidate: Optimum) -> bool:
+    slack, prices = nonzeros(program.limits), nonzeros(candidate.dual)
     if dot(slack, prices) != candidate.value:
         return False
     for place, (column, level) in enumerate(zip(program.columns, candidate.primal, strict=True)):
-        gain = program.objective.get(place, 0) - dot(column, prices)
+        gain = mpq(program.objective[place]) - dot(column, prices)
         if gain > 0 or (gain and place in program.free):
             return False
         if level:

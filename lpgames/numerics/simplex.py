@@ -4,7 +4,7 @@ That basis is usually optimal, so one exact elimination finishes the job. Where 
 misled HiGHS, exact pivots go on from there; Bland's rule on stalls makes them end.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 from typing import Literal
@@ -17,26 +17,12 @@ from lpgames.core.exact import Rational
 from lpgames.core.stopwatch import importing
 from lpgames.errors import CertificationError
 from lpgames.numerics.elimination import Factors, Vector, dot, subtract
+from lpgames.numerics.lp import Program, nonzeros
 
 _PIVOTS_BETWEEN_FACTORINGS = 40
 _STALLS_BEFORE_BLAND = 30
 # HiGHS rejects larger entries, and its basis is only a guess.
 _LARGEST_FOR_HIGHS = 10**9
-
-
-@dataclass(frozen=True)
-class ExactProgram:
-    """Maximise ``objective . x`` with ``A x <= limits``, and ``x >= 0`` but for the `free` ones.
-
-    `columns` are those of ``A``, without zeros. The rows in `equations` hold with equality.
-    All numbers are ``mpq``.
-    """
-
-    columns: Sequence[Vector]
-    limits: Sequence[Rational]
-    objective: Vector
-    equations: Collection[int] = ()
-    free: Collection[int] = ()
 
 
 @dataclass(frozen=True)
@@ -49,7 +35,7 @@ class Optimum:
 
 
 def solve_exactly(
-    program: ExactProgram,
+    program: Program,
     *,
     most_pivots: int | None = None,
     guess: Literal["simplex", "ipm"] = "simplex",
@@ -59,40 +45,38 @@ def solve_exactly(
 
     `guess` is the method by which HiGHS finds the first basis, unless `basis` gives one.
 
-    >>> program = ExactProgram([{0: mpq(3)}], limits=[mpq(1)], objective={0: mpq(2)})
+    >>> program = Program([{0: mpq(3)}], limits=[mpq(1)], objective=[mpq(2)])
     >>> solve_exactly(program)
     Optimum(value=mpq(2,3), primal=[mpq(1,3)], dual=[mpq(2,3)])
     """
     basis = float_basis(program, guess) if basis is None else basis
     simplex = _Simplex(program, basis, most_pivots)
     simplex.become_feasible()
-    prices = simplex.maximise(program.objective)
+    objective = nonzeros(program.objective)
+    prices = simplex.maximise(objective)
     levels = dict(zip(simplex.basis, simplex.levels, strict=True))
     return Optimum(
-        mpq(dot(program.objective, levels)),
+        mpq(dot(objective, levels)),
         [mpq(levels.get(column, 0)) for column in range(len(program.columns))],
         [mpq(prices.get(row, 0)) for row in range(len(program.limits))],
     )
 
 
-def float_basis(program: ExactProgram, method: str = "simplex") -> list[int]:
+def float_basis(program: Program, method: str = "simplex") -> list[int]:
     """Ask HiGHS for a basis. The slack of row ``r`` is variable ``len(columns) + r``."""
     with importing():
         import highspy
 
-    def floats(numbers: Sequence[Rational]) -> list[float]:
+    def floats(numbers: Iterable[Rational]) -> list[float]:
         return [float(min(max(n, -_LARGEST_FOR_HIGHS), _LARGEST_FOR_HIGHS)) for n in numbers]
 
     width, height = len(program.columns), len(program.limits)
     model = highspy.HighsLp()
     model.num_col_, model.num_row_ = width, height
-    model.col_cost_ = floats([-program.objective.get(column, 0) for column in range(width)])
-    lowest, least = np.zeros(width), np.full(height, -np.inf)
+    model.col_cost_ = floats(-gain for gain in program.objective)
     limits = np.array(floats(program.limits))
-    lowest[list(program.free)] = -np.inf
-    least[list(program.equations)] = limits[list(program.equations)]
-    model.col_lower_, model.col_upper_ = lowest, np.full(width, np.inf)
-    model.row_lower_, model.row_upper_ = least, limits
+    model.col_lower_, model.col_upper_ = program.floors, np.full(width, np.inf)
+    model.row_lower_, model.row_upper_ = np.where(program.is_equation, limits, -np.inf), limits
     model.a_matrix_.start_ = np.cumsum([0, *map(len, program.columns)])
     model.a_matrix_.index_ = [row for column in program.columns for row in column]
     model.a_matrix_.value_ = floats([v for column in program.columns for v in column.values()])
@@ -111,7 +95,7 @@ def float_basis(program: ExactProgram, method: str = "simplex") -> list[int]:
 class _Simplex:
     """A basis and its levels. Every variable outside the basis is 0."""
 
-    def __init__(self, program: ExactProgram, basis: list[int], most_pivots: int | None) -> None:
+    def __init__(self, program: Program, basis: list[int], most_pivots: int | None) -> None:
         width, height = len(program.columns), len(program.limits)
         self.columns = [*program.columns, *({row: mpq(1)} for row in range(height))]
         self.free = set(program.free)
@@ -123,7 +107,7 @@ class _Simplex:
             for place, row in zip(self.factors.spare_columns, self.factors.spare_rows, strict=True):
                 self.basis[place] = width + row
             self._factor()
-        solved = self.factors.solve(dict(enumerate(program.limits)))
+        solved = self.factors.solve(nonzeros(program.limits))
         self.levels = [solved.get(place, 0) for place in range(height)]
 
     def _factor(self) -> None:

@@ -2,20 +2,18 @@ import random
 
 import numpy as np
 import pytest
-from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from lpgames.errors import CertificationError
 from lpgames.numerics import simplex
-from lpgames.numerics.simplex import ExactProgram, solve_exactly
+from lpgames.numerics.lp import Program
+from lpgames.numerics.simplex import solve_exactly
 
 
 def program_of(matrix, limits, objective, **kinds):
-    columns = [{row: mpq(int(x)) for row, x in enumerate(column) if x} for column in matrix.T]
-    costs = {column: mpq(int(cost)) for column, cost in enumerate(objective) if cost}
-    return ExactProgram(columns, [mpq(int(limit)) for limit in limits], costs, **kinds)
+    return Program(matrix, np.array(limits).tolist(), np.array(objective).tolist(), **kinds)
 
 
 @given(st.integers(0, 10**6))

@@ -22,7 +22,7 @@ from lpgames.numerics.elimination import Vector
 from lpgames.numerics.saddle.bilinear import Bilinear, Entries, tamed
 from lpgames.numerics.saddle.sequences import Sequences
 from lpgames.numerics.saddle.tableau import optimal_mixes, precise_mixes
-from lpgames.numerics.simplex import ExactProgram, float_basis, solve_exactly
+from lpgames.numerics.simplex import float_basis, solve_exactly
 
 Plans = tuple[list[Any], list[Any]]
 
@@ -33,19 +33,22 @@ _FEW_PIVOTS = 20
 def float_plans(game: Bilinear, backend: lp.Backend) -> Plans | None:
     """Solve the program in floats. Give None if the solver fails."""
     with importing():
-        import cvxpy
+        from scipy.sparse import block_array, csr_array
 
-    first, second = game.players
-    own, other = first.constraints(), second.constraints()
-    plan = cvxpy.Variable(len(first), nonneg=True)
-    worth = cvxpy.Variable(other.shape[0])
-    replies = other.T @ worth <= game.matrix.T @ plan
-    is_a_plan = own @ plan == np.eye(1, own.shape[0])[0]
-    problem = cvxpy.Problem(cvxpy.Maximize(worth[0]), [replies, is_a_plan])
-    if not lp.run(problem, backend) or replies.dual_value is None:
+    own, other = (player.constraints() for player in game.players)
+    replies, worths = other.shape[1], other.shape[0]
+    matrix = block_array([[other.T, csr_array(-game.matrix.T)], [None, own]], format="csr")
+    height, width = matrix.shape
+    program = lp.Program(
+        matrix,
+        limits=np.eye(1, height, replies)[0],
+        objective=np.eye(1, width)[0],
+        equations=range(replies, height),
+        free=range(worths),
+    )
+    if (point := lp.solve(program, backend)) is None:
         return None
-    plans = (np.ravel(plan.value), np.ravel(replies.dual_value))
-    return (plans[0].tolist(), plans[1].tolist()) if np.isfinite(np.hstack(plans)).all() else None
+    return point.primal[worths:].tolist(), point.dual[:replies].tolist()
 
 
 def tableau_plans(game: Bilinear, number: type[np.floating[Any]]) -> Plans | None:
@@ -66,7 +69,7 @@ def _as_plans(first: Array, second: Array) -> Plans:
     return [sum(first.tolist()), *first.tolist()], [sum(second.tolist()), *second.tolist()]
 
 
-def exact_program(first: Sequences, second: Sequences, entries: Entries) -> ExactProgram:
+def exact_program(first: Sequences, second: Sequences, entries: Entries) -> lp.Program:
     """State the program over the rationals: the variables ``x`` then ``q``, the replies first."""
     one, replies = rational(1), len(second)
     plan: list[Vector] = [{} for _ in range(len(first))]
@@ -77,10 +80,10 @@ def exact_program(first: Sequences, second: Sequences, entries: Entries) -> Exac
             plan[sequence][replies + index] = entry
     worth = constraint_rows(second)
     limits = [one * (row == replies) for row in range(replies + len(first.first))]
-    return ExactProgram(
+    return lp.Program(
         [*plan, *worth],
         limits,
-        objective={len(plan): one},
+        objective=[int(column == len(plan)) for column in range(len(plan) + len(worth))],
         equations=range(replies, len(limits)),
         free=range(len(plan), len(plan) + len(worth)),
     )
@@ -114,7 +117,7 @@ def exact_plans(game: Bilinear, *, most_pivots: int | None = None) -> Plans:
     return pivot_from(basis, most_pivots)
 
 
-def _basis_of(plans: Plans, program: ExactProgram) -> list[int]:
+def _basis_of(plans: Plans, program: lp.Program) -> list[int]:
     """List a table's rows in play, the variables ``q``, and the slacks of the other columns."""
     played = [row for row, weight in enumerate(plans[0]) if weight]
     slacks = [len(program.columns) + at for at, weight in enumerate(plans[1]) if not weight]

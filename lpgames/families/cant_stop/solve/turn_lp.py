@@ -6,7 +6,7 @@ offer of several moves at most what each of them does.
 """
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array, eye_array, vstack
 
 from lpgames.core.arrays import Floats
 from lpgames.errors import CertificationError
@@ -25,8 +25,6 @@ def cost_of_turn(
     >>> round(cost_of_turn(turn_graph((1, 0, 0)), np.ones(2)), 6)
     1.454545
     """
-    import cvxpy
-
     states, counts = len(stops), np.diff(turn.first_option)
     # An offer of one move needs no variable of its own.
     real = counts > 1
@@ -40,12 +38,10 @@ def cost_of_turn(
     choosing = unit[np.repeat(offer, counts)[chosen]] - unit[turn.options[chosen]]
     most = np.full(size, np.inf)
     most[1:states] = stops[1:]
-    costs = cvxpy.Variable(size, bounds=[None, most])
-    constraints = [rolling @ costs <= turn.busts * (1 if bust is None else bust)]
-    if chosen.any():
-        constraints.append(choosing @ costs <= 0)
-    problem = cvxpy.Problem(cvxpy.Maximize(cvxpy.sum(costs)), constraints)
+    limits = np.append(turn.busts * (1 if bust is None else bust), np.zeros(choosing.shape[0]))
+    matrix = vstack([rolling, choosing], format="csr")
+    program = lp.Program(matrix, limits, np.ones(size), free=range(size))
     for candidate in (backend,) if backend else (lp.SIMPLEX, lp.INTERIOR_POINT):
-        if lp.run(problem, candidate):
-            return float(costs.value[0])
+        if costs := lp.solve(program, candidate, ceilings=most):
+            return float(costs.primal[0])
     raise CertificationError("The linear program for a turn could not be solved.")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.sparse import block_array, eye_array
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import CertificationError
@@ -68,20 +69,19 @@ def linear_program(process: Process, start: int, backend: lp.Backend | None) -> 
 
     The occupancies are the long-run shares of the choices, from `start`.
     """
-    import cvxpy
-
     scale, matrix = float(abs(process.rewards).max()) or 1.0, balance(process)
-    gain, bias = cvxpy.Variable(process.size), cvxpy.Variable(process.size)
-    passing = matrix @ gain >= 0
-    staying = gain[process.sources] + matrix @ bias >= process.rewards / scale
-    problem = cvxpy.Problem(cvxpy.Minimize(cvxpy.sum(gain)), [passing, staying])
+    choices, size = matrix.shape
+    # The variables are the gains, then the biases. A choice has one row for each.
+    sources = eye_array(size, format="csr")[process.sources]
+    matrix = block_array([[matrix, None], [sources, matrix]], format="csr")
+    least = np.append(np.zeros(choices), process.rewards / scale)
     for candidate in (backend,) if backend else (lp.SIMPLEX, lp.INTERIOR_POINT):
-        if not lp.run(problem, candidate):
+        if not (solved := lp.minimise(np.repeat([1.0, 0.0], size), matrix, least, candidate)):
             continue
-        recurrent = process.highest(staying.dual_value) > 1e-12
-        chosen = np.where(recurrent, *(process.best(c.dual_value) for c in (staying, passing)))
-        found, witness = gain.value * scale, bias.value * scale
-        played = [passing.expr[chosen] <= 0, staying.expr[chosen] <= 0]
-        if lp.run(cvxpy.Problem(cvxpy.Minimize(gain[start]), played), candidate):
-            shares = np.bincount(chosen, np.maximum(played[1].dual_value, 0), len(process.rewards))
-            yield _answer(process, chosen, found, occupancies=shares, bias=witness)
+        (gain, bias), (passing, staying) = np.split(solved.primal, 2), np.split(solved.dual, 2)
+        recurrent = process.highest(staying) > 1e-12
+        chosen = np.where(recurrent, process.best(staying), process.best(passing))
+        rows, at_start = np.append(chosen, choices + chosen), np.eye(1, 2 * size, start)[0]
+        if played := lp.minimise(at_start, matrix[rows], least[rows], candidate):
+            shares = np.bincount(chosen, np.maximum(played.dual[size:], 0), choices)
+            yield _answer(process, chosen, gain * scale, occupancies=shares, bias=bias * scale)

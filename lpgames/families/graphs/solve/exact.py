@@ -20,10 +20,11 @@ from lpgames.core.progress import task
 from lpgames.errors import CertificationError, TooLargeError, UnsupportedError
 from lpgames.families.graphs.model.state_graph import CHANCE, SIMULTANEOUS, ExactChoice, StateGraph
 from lpgames.numerics.elimination import Factors, Vector
+from lpgames.numerics.lp import Program
 from lpgames.numerics.markov.chains import closed_classes
 from lpgames.numerics.markov.process import Process
 from lpgames.numerics.markov.search import components
-from lpgames.numerics.simplex import ExactProgram, solve_exactly
+from lpgames.numerics.simplex import solve_exactly
 
 LARGEST_COMPONENT = 2000
 MOST_BITS = 50_000
@@ -183,10 +184,10 @@ def _matrix_game(cells: list[Rational], width: int) -> list[Rational]:
         saddle = rows.index(row) * width + columns.index(column)
         return [mpq(cell == saddle) for cell in range(len(cells))]
     shift = 1 - min(cells)
-    program = ExactProgram(
+    program = Program(
         [{place: cell + shift for place, cell in enumerate(column)} for column in columns],
         limits=[mpq(1)] * len(rows),
-        objective=dict.fromkeys(range(width), mpq(1)),
+        objective=[mpq(1)] * width,
     )
     optimum = solve_exactly(program)
     return [x * y / optimum.value**2 for x in optimum.dual for y in optimum.primal]

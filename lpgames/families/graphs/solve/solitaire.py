@@ -73,21 +73,17 @@ def balance(process: Process) -> csr_array:
 
 def linear_program(contest: Contest, backend: lp.Backend | None = None) -> Iterator[Answer]:
     """Solve for the value of every state, and again for the occupancies from the start."""
-    import cvxpy
-
     process = contest.process
     scale = (
         float(np.median(abs(process.rewards[process.rewards != 0]))) if process.rewards.any() else 1
     )
-    values, matrix = cvxpy.Variable(process.size), balance(process)
-    bellman = matrix @ values >= process.rewards[:, 0] / scale
-    everywhere = cvxpy.Problem(cvxpy.Minimize(cvxpy.sum(values)), [bellman])
+    matrix, rewards = balance(process), process.rewards[:, 0] / scale
     for candidate in (backend,) if backend else (lp.SIMPLEX, lp.INTERIOR_POINT, lp.CLARABEL):
-        if lp.run(everywhere, candidate):
-            chosen, solved = process.best(bellman.dual_value), values.value * scale
+        if everywhere := lp.minimise(np.ones(process.size), matrix, rewards, candidate):
+            chosen, solved = process.best(everywhere.dual), everywhere.primal * scale
             # With the policy's constraints alone, ties cannot split the occupancies.
-            played = matrix[chosen] @ values >= process.rewards[chosen, 0] / scale
-            if lp.run(cvxpy.Problem(cvxpy.Minimize(values[contest.start]), [played]), candidate):
+            at_start = np.eye(1, process.size, contest.start)[0]
+            if played := lp.minimise(at_start, matrix[chosen], rewards[chosen], candidate):
                 occupancies = np.zeros(len(process.rewards))
-                occupancies[chosen] = np.maximum(played.dual_value, 0)
+                occupancies[chosen] = np.maximum(played.dual, 0)
                 yield Answer(solved[:, None], contest.pure(chosen), occupancies=occupancies)

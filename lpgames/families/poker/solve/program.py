@@ -25,8 +25,7 @@ from lpgames.families.poker.solve.form import BettingForm, Leaves, Side
 from lpgames.families.poker.solve.hand_groups import Pools, sparse
 from lpgames.numerics import lp
 from lpgames.numerics.elimination import Vector
-from lpgames.numerics.saddle.factored import FloatProgram, solve_floats
-from lpgames.numerics.simplex import ExactProgram, solve_exactly
+from lpgames.numerics.simplex import solve_exactly
 
 _ONE = rational(1)
 _NOISE = 1e-11
@@ -201,12 +200,14 @@ class BettingProgram:
             second.groups.sizes * second.float_weights / typical
         )
         scaled = diags_array(row_scales) @ matrix @ diags_array(column_scales)
-        program = FloatProgram(scaled, limits, objective, self._replies, self._plan_size)
+        program = self._program(scaled, limits, objective)
         own, other = allowed or [np.ones(side.shape, dtype=bool) for side in (first, second)]
-        if (found := solve_floats(program.restricted(own.ravel(), other.ravel()), backend)) is None:
+        kept_rows = np.append(other, np.ones(self._height - other.size, dtype=bool))
+        kept_columns = np.append(own, np.ones(self._width - own.size, dtype=bool))
+        if (found := lp.solve(program.restricted(kept_rows, kept_columns), backend)) is None:
             return None
         plan, prices = np.zeros(own.shape), np.zeros(other.shape)
-        plan[own], prices[other] = found[0], found[1] * typical
+        plan[own], prices[other] = found.primal[: own.sum()], found.dual[: other.sum()] * typical
         plans = self._plans(plan, prices)
         return _without_noise(first, plans[0]), _without_noise(second, plans[1])
 
@@ -221,18 +222,21 @@ class BettingProgram:
             ):
                 if value:
                     columns[column][row] = value
-        limits = [rational(0)] * self._height
+        limits, objective = np.full(self._height, rational(0)), np.full(self._width, rational(0))
         limits[self._replies : self._replies + first.shape[1]] = first.weights
-        program = ExactProgram(
-            columns,
-            limits,
-            dict(enumerate(second.groups.sizes.tolist() * second.weights, self._plan_size)),
-            equations=range(self._replies, self._height),
-            free=range(self._plan_size, self._width),
+        objective[self._plan_size :][: second.shape[1]] = (
+            second.groups.sizes.tolist() * second.weights
         )
+        program = self._program(columns, limits, objective)
         optimum = solve_exactly(program, most_pivots=most_pivots, guess="ipm")
         plan, prices = optimum.primal[: self._plan_size], optimum.dual[: self._replies]
         return self._plans(np.array(plan, dtype=object), np.array(prices, dtype=object))
+
+    def _program(
+        self, matrix: csr_array | list[Vector], limits: Array, objective: Array
+    ) -> lp.Program:
+        equations, free = range(self._replies, self._height), range(self._plan_size, self._width)
+        return lp.Program(matrix, limits, objective, equations, free)
 
     def _plans(self, plan: Array, prices: Array) -> tuple[Array, Array]:
         sizes = self._second.groups.sizes.astype(prices.dtype)

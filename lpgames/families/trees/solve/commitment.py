@@ -13,7 +13,7 @@ from gmpy2 import mpq
 from lpgames.core.arrays import Array
 from lpgames.core.progress import task
 from lpgames.numerics import lp
-from lpgames.numerics.rational_lp import Program, float_optimum, made_exact, unit_range
+from lpgames.numerics.rational_lp import float_optimum, made_exact, unit_range
 
 
 class Commitment(NamedTuple):
@@ -53,14 +53,14 @@ def best_commitment(leader: Array, follower: Array, backend: lp.Backend) -> Comm
                 if (payoffs - charges).max() <= best:
                     continue
             program = _inviting(payoffs, other - other[:, [reply]])
-            optimum = made_exact(program.by_columns(), candidate)
+            optimum = made_exact(program, candidate)
             prices[reply] = optimum.dual[:-1]
             if optimum.value > best:
                 best, mix, chosen = optimum.value, np.array(optimum.primal[:-1]), reply
     return Commitment(mix, chosen, prices * own_unit / other_unit)
 
 
-def _inviting(payoffs: Array, regrets: Array) -> Program:
+def _inviting(payoffs: Array, regrets: Array) -> lp.Program:
     """Maximise `payoffs` over the mixes under which no other reply gains.
 
     A last variable, worth less than any payoff, keeps the program feasible if there are none.
@@ -68,4 +68,4 @@ def _inviting(payoffs: Array, regrets: Array) -> Program:
     rows, replies = regrets.shape
     matrix = np.zeros((replies + 1, rows + 1), dtype=regrets.dtype)
     matrix[:-1, :-1], matrix[-1] = regrets.T, 1
-    return Program(matrix, [*[0] * replies, 1], [*payoffs, -1], equations=[replies])
+    return lp.Program(matrix, [*[0] * replies, 1], [*payoffs, -1], equations=[replies])

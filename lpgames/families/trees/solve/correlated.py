@@ -16,8 +16,8 @@ from lpgames.core.arrays import Array
 from lpgames.errors import TooLargeError
 from lpgames.numerics import lp
 from lpgames.numerics.elimination import Vector
-from lpgames.numerics.rational_lp import float_optimum, in_floats, made_exact, unit_range
-from lpgames.numerics.simplex import ExactProgram, Optimum
+from lpgames.numerics.rational_lp import float_optimum, made_exact, unit_range
+from lpgames.numerics.simplex import Optimum
 
 MOST_ENTRIES = 2_000_000
 """The program has an entry for each cell and each strategy of each player."""
@@ -65,13 +65,13 @@ def mediations(
             [prices[own].reshape(shapes[own]) * unit / units[own] for own in range(len(counts))],
         )
 
-    program = ExactProgram(
+    program = lp.Program(
         [_column(scaled, cell, starts, coarse) for cell in np.ndindex(counts)],
         [*[mpq(0)] * starts[-1], mpq(1)],
-        {place: worth for place, worth in enumerate(total.flat) if worth},
+        total.ravel(),
         equations=[starts[-1]],
     )
-    candidate = float_optimum(in_floats(program), backend)
+    candidate = float_optimum(program, backend)
     if candidate and not (total.size <= EXACT_CELLS if exact is None else exact):
         yield mediation(candidate)
     yield mediation(made_exact(program, candidate))

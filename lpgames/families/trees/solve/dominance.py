@@ -106,7 +106,7 @@ def _contest(matrix: Array, edges: Floats, backend: lp.Backend) -> tuple[bool, d
         presentable = bool(mix) and (simple or len(mix) > _LONGEST_EXACT_MIX)
         if presentable and all(matrix[1:][list(mix)].T.dot(list(mix.values())) > matrix[0]):
             return True, mix
-    optimum = made_exact(matrix_game(matrix[1:] - matrix[0]).by_columns(), candidate)
+    optimum = made_exact(matrix_game(matrix[1:] - matrix[0]), candidate)
     return optimum.value > 0, _shares(optimum.primal if optimum.value > 0 else optimum.dual)
 
 

@@ -93,7 +93,7 @@ def _pairs(own: Matrix, other: Matrix) -> Iterator[tuple[Sequence[int], ...]]:
 
 def _optimal_pairs(first: Matrix, second: Matrix) -> Iterator[tuple[Sequence[int], ...]]:
     scaled, _ = unit_range(mpq(1) * np.array(first, dtype=object))
-    optimum = solve_exactly(matrix_game(scaled).by_columns())
+    optimum = solve_exactly(matrix_game(scaled))
     rows, columns = optimum.primal[:-1], optimum.dual[:-1]
     best_rows = np.flatnonzero(scaled.dot(columns) == optimum.value).tolist()
     best_columns = np.flatnonzero(scaled.T.dot(rows) == optimum.value).tolist()

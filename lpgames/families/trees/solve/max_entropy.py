@@ -19,7 +19,7 @@ from lpgames.core.numbers import as_fraction
 from lpgames.core.progress import task
 from lpgames.errors import TooLargeError
 from lpgames.numerics import lp
-from lpgames.numerics.rational_lp import Program, exact_optimum, matrix_game, unit_range
+from lpgames.numerics.rational_lp import exact_optimum, matrix_game, unit_range
 
 MOST_DIMENSIONS = 100
 """Of a player's optimal mixes, unless the even mix is among them."""
@@ -71,7 +71,7 @@ def _inner_equilibrium(payoffs: Array, backend: lp.Backend) -> tuple[Array, Arra
     room[:, -1] = 1
     sums = np.zeros((2, size + 1), dtype=object)
     sums[0, :height] = sums[1, height:-1] = 1
-    program = Program(
+    program = lp.Program(
         np.vstack([sums, excess, room]), [1, 1, *[0] * 2 * size], [*[0] * size, 1], equations=[0, 1]
     )
     inner = np.array(exact_optimum(program, backend).primal)
@@ -170,5 +170,5 @@ def _prices(edges: Array, logarithms: Array, backend: lp.Backend) -> Array:
     """Find prices of 0 or more with ``edges . prices <= logarithms + t``, for the least `t`."""
     rows, columns = edges.shape
     matrix = np.column_stack([edges, np.full(rows, mpq(-1))])
-    program = Program(matrix, logarithms.tolist(), [*[0] * columns, -1], free=[columns])
+    program = lp.Program(matrix, logarithms.tolist(), [*[0] * columns, -1], free=[columns])
     return np.array(exact_optimum(program, backend).primal[:-1])
