@@ -1,19 +1,40 @@
 """What the board games share: reading moves, drawing grids and marking heuristics."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any, TypeVar
 
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Action, Decision, State
 
 Guess = TypeVar("Guess", bound=Callable[..., Any])
 
+TRAITS = Traits(hidden=False, simultaneous=False, cyclic=False, constant_sum=True)
+"""What is true of all these games."""
+
 WIN_OR_LOSE = ((1, -1), (-1, 1))
 """The payoffs, by the winner."""
 
 _MOVE_NUMBER = re.compile(r"(?<![^\s,;])\d+\.+")
+
+
+class SearchedBoard(ABC):
+    """A board game that is solved by search, and what it says about the reach of a proof."""
+
+    @abstractmethod
+    def too_large(self, state: State, *, patient: bool) -> str | None:
+        """Say why no proof is tried from `state`, if none is. A `patient` user allows more."""
+
+    def is_small(self, state: State) -> bool:
+        """Tell whether the readable rules are fast enough for a proof from `state`."""
+        return False
+
+    def named_state(self, name: str) -> State | None:
+        """Undo `state_name`, for a strategy file. Give None if no state is known by that name."""
+        return None
 
 
 def in_payoff_units(heuristic: Guess) -> Guess:
@@ -56,7 +77,8 @@ def replay(game: Any, moves: Iterable[str], *, unwritten: Action = None) -> Stat
     """Play `moves` from the opening. A forced `unwritten` move may be left out of them."""
     state = game.start()
     for number, text in enumerate(moves, 1):
-        forced = unwritten is not None and getattr(game.turn(state), "actions", 0) == (unwritten,)
+        turn = game.turn(state) if unwritten else None
+        forced = isinstance(turn, Decision) and turn.actions == (unwritten,)
         if forced and text.lower() != unwritten:
             state = game.play(state, unwritten)
         try:

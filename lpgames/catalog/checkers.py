@@ -7,7 +7,14 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
-from lpgames.catalog.boards import WIN_OR_LOSE, legal_move, replay, written_moves
+from lpgames.catalog.boards import (
+    TRAITS,
+    WIN_OR_LOSE,
+    SearchedBoard,
+    legal_move,
+    replay,
+    written_moves,
+)
 from lpgames.core.parameters import require_whole
 from lpgames.game import Decision, Terminal
 
@@ -38,7 +45,7 @@ class Board(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Checkers:
+class Checkers(SearchedBoard):
     """English checkers, or draughts, on 32 squares.
 
     Player 1 is Black, starts on squares 1 to 12 and moves first. Men step and jump diagonally
@@ -67,6 +74,8 @@ class Checkers:
     players: ClassVar[int] = 2
     unit: ClassVar[str] = "wins"
     payoff_range: ClassVar[tuple[int, int]] = (-1, 1)
+    traits = TRAITS
+    legends = ("You play b, and B is a king.", "You play w, and W is a king.")
 
     def __post_init__(self) -> None:
         require_whole("draw_after", self.draw_after, 1, 1000)
@@ -119,6 +128,9 @@ class Checkers:
     def state_name(self, state: Board) -> str:
         rows = "/".join(state.squares[first : first + 4] for first in range(0, 32, 4))
         return f"{rows} player {state.player + 1} quiet {state.quiet}"
+
+    def too_large(self, state: Board, *, patient: bool) -> str:
+        return "checkers has far too many positions"
 
     def render(self, state: Board) -> str:
         lines = []

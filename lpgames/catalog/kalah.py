@@ -1,13 +1,26 @@
 """Kalah."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from lpgames.catalog.boards import in_payoff_units, legal_move, replay, written_moves
+from lpgames.catalog.boards import (
+    TRAITS,
+    SearchedBoard,
+    in_payoff_units,
+    legal_move,
+    replay,
+    written_moves,
+)
 from lpgames.core.parameters import require_choice, require_whole
-from lpgames.errors import InputError
+from lpgames.errors import flag
 from lpgames.game import Decision, Terminal
+
+MOST_LAYOUTS = 1.5e12
+"""4 seeds in each of 6 pits can be laid out in a little under this many ways."""
+
+_FEW_LAYOUTS = 1e7
 
 
 class Board(NamedTuple):
@@ -16,9 +29,15 @@ class Board(NamedTuple):
     sides: tuple[tuple[int, ...], tuple[int, ...]]
     player: int
 
+    @property
+    def layouts(self) -> int:
+        """The ways to put at most the seeds in play into the pits."""
+        pits = [seeds for side in self.sides for seeds in side[:-1]]
+        return math.comb(sum(pits) + len(pits), len(pits))
+
 
 @dataclass(frozen=True)
-class Kalah:
+class Kalah(SearchedBoard):
     """Sow seeds round a board of pits, and gather the most in your store.
 
     A move empties one of your pits and drops its seeds one by one into the following pits, your
@@ -52,6 +71,7 @@ class Kalah:
 
     players: ClassVar[int] = 2
     unit: ClassVar[str] = "seeds"
+    traits = TRAITS
 
     def __post_init__(self) -> None:
         require_whole("pits", self.pits, 1, 20)
@@ -111,15 +131,25 @@ class Kalah:
         sides = (f"{' '.join(map(str, side[:-1]))} ({side[-1]})" for side in state.sides)
         return f"{' '.join(sides)} player {state.player + 1}"
 
-    def parse_state(self, name: str) -> Board:
-        """Undo `state_name`."""
+    def too_large(self, state: Board, *, patient: bool) -> str | None:
+        if patient or state.layouts <= MOST_LAYOUTS:
+            return None
+        return (
+            f"its seeds can lie in {state.layouts:.2g} ways, "
+            f"and without {flag('confirmed')} the limit is {MOST_LAYOUTS:.2g}"
+        )
+
+    def is_small(self, state: Board) -> bool:
+        return state.layouts <= _FEW_LAYOUTS
+
+    def named_state(self, name: str) -> Board | None:
         words = name.replace("(", " ").replace(")", " ").replace("player", " ").split()
         counts = tuple(int(word) for word in words if word.isdecimal() and len(word) < 6)
         if len(counts) == 2 * self.pits + 3 and sum(counts[:-1]) == self.payoff_range[1]:
             state = Board((counts[: self.pits + 1], counts[self.pits + 1 : -1]), counts[-1] - 1)
             if state.player in (0, 1) and self.state_name(state) == name:
                 return state
-        raise InputError(f"{name!r} is no position of this game.")
+        return None
 
     def render(self, state: Board) -> str:
         first, second = state.sides

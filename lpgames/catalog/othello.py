@@ -8,6 +8,8 @@ from itertools import product
 from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.boards import (
+    TRAITS,
+    SearchedBoard,
     draw_grid,
     in_payoff_units,
     legal_move,
@@ -16,11 +18,14 @@ from lpgames.catalog.boards import (
     written_moves,
 )
 from lpgames.core.parameters import require_choice, require_whole
-from lpgames.errors import InputError
+from lpgames.errors import flag
 from lpgames.game import Decision, Terminal
 
 PASS = "pass"
 DISCS = "XO"
+MOST_EMPTY_SQUARES = 20
+
+_FEW_EMPTY_SQUARES = 12
 
 
 class Board(NamedTuple):
@@ -31,7 +36,7 @@ class Board(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Othello:
+class Othello(SearchedBoard):
     """Outflank your opponent's discs to turn them over.
 
     Player 1 is Black, drawn as X, and moves first. A move places a disc so that it encloses at
@@ -62,6 +67,8 @@ class Othello:
 
     players: ClassVar[int] = 2
     unit: ClassVar[str] = "discs"
+    traits = TRAITS
+    legends = ("You play X.", "You play O.")
 
     def __post_init__(self) -> None:
         require_whole("size", self.size, 4, 8)
@@ -142,12 +149,19 @@ class Othello:
         rows = (state.squares[row * self.size :][: self.size] for row in range(self.size))
         return f"{'/'.join(rows)} player {state.player + 1}"
 
-    def parse_state(self, name: str) -> Board:
-        """Undo `state_name`."""
+    def too_large(self, state: Board, *, patient: bool) -> str | None:
+        if patient or (empty := state.squares.count(".")) <= MOST_EMPTY_SQUARES:
+            return None
+        limit = f"without {flag('confirmed')} the limit is {MOST_EMPTY_SQUARES}"
+        return f"{empty} squares are empty, and {limit}"
+
+    def is_small(self, state: Board) -> bool:
+        return state.squares.count(".") <= _FEW_EMPTY_SQUARES
+
+    def named_state(self, name: str) -> Board | None:
         rows = "/".join(["[XO.]" * self.size] * self.size)
-        if not (found := re.fullmatch(f"({rows}) player ([12])", name)):
-            raise InputError(f"{name!r} is no position of this game.")
-        return Board(found[1].replace("/", ""), int(found[2]) - 1)
+        found = re.fullmatch(f"({rows}) player ([12])", name)
+        return Board(found[1].replace("/", ""), int(found[2]) - 1) if found else None
 
     def render(self, state: Board) -> str:
         score = ", ".join(f"{disc} {state.squares.count(disc)}" for disc in DISCS)

@@ -1,10 +1,11 @@
 """Tic-tac-toe."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from lpgames.catalog.boards import (
+    TRAITS,
     WIN_OR_LOSE,
     draw_grid,
     legal_move,
@@ -46,6 +47,8 @@ class TicTacToe:
     players: ClassVar[int] = 2
     unit: ClassVar[str] = "wins"
     payoff_range: ClassVar[tuple[int, int]] = (-1, 1)
+    traits = replace(TRAITS, perfect_recall=False, states=5478, nodes=549_946)
+    legends = ("You play X.", "You play O.")
 
     def start(self) -> str:
         return "." * 9

@@ -58,6 +58,7 @@ def command(
 ) -> None:
     """Find the best move in a game too large to solve."""
     from lpgames.api.search import best_move
+    from lpgames.core.rules import Rules
     from lpgames.formats.user_code import is_code_reference, load_object
     from lpgames.search.settings import SAMPLING
 
@@ -85,7 +86,7 @@ def command(
     if result.interrupted:
         warn("Interrupted. This is what the search had finished.")
     guessed = not (result.proven or (result.method in SAMPLING and not depth and not cutoff))
-    if guessed and not heuristic and not hasattr(rules, "heuristic"):
+    if guessed and not heuristic and not Rules(rules).heuristic:
         warn("The game has no heuristic, so unfinished games count as level. Try --heuristic.")
     if as_json:
         print_json(result.summary())

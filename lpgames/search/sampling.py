@@ -34,7 +34,7 @@ class Sampler:
         self.depth = depth or LONGEST_PLAYOUT + 1
         self.interrupted = False
         unchanged = not (depth or tree.cutoff or tree.totals)
-        self._own_playout = getattr(tree.game, "random_playout", None) if unchanged else None
+        self._own_playout = tree.rules.random_playout if unchanged else None
 
     def playout(self, state: State, ply: int) -> Sequence[Number]:
         """Play at random from `state`, and give the payoffs."""

@@ -1,9 +1,10 @@
 """Fold step rewards, a discount and costs into the final payoffs, which is all a search knows."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lpgames.core.numbers import Number
+from lpgames.core.rules import Rules
 from lpgames.errors import UnsupportedError
 from lpgames.game import Action, Decision, State, Terminal, Turn
 
@@ -17,27 +18,24 @@ class Account(NamedTuple):
     decided: bool
 
 
-def needs_totals(game: Any) -> bool:
+def needs_totals(rules: Rules) -> bool:
     """Tell whether a game's outcome is anything but its final payoffs, the more the better."""
-    if getattr(game, "criterion", "total") != "total":
+    if rules.average:
         raise UnsupportedError(
             "A search adds up rewards to its horizon, and cannot see a long-run average. "
             "Use `lpgames solve`."
         )
-    discounted = getattr(game, "discount", 1) != 1
-    return hasattr(game, "reward") or discounted or bool(getattr(game, "minimizes", False))
+    return bool(rules.reward or rules.discount != 1 or rules.minimizes)
 
 
 class Totals:
     """The same game, with each player's whole gain paid at its end. Costs count as losses."""
 
-    def __init__(self, game: Any, root: State, players: int) -> None:
-        self._game = game
-        self._discount = getattr(game, "discount", 1)
-        self.sign = -1 if getattr(game, "minimizes", False) else 1
+    def __init__(self, rules: Rules, root: State) -> None:
+        self._game, self._reward, self._discount = rules.game, rules.reward, rules.discount
         self.balanced = True  # Whether every reward so far was another player's loss.
         self._first_sums: dict[State, Number] = {}
-        self.root = self._arrive(Account(root, (0,) * players, self.sign, decided=False))
+        self.root = self._arrive(Account(root, (0,) * rules.players, rules.sign, decided=False))
 
     def turn(self, account: Account) -> Turn:
         turn: Turn = self._game.turn(account.state)
@@ -45,8 +43,8 @@ class Totals:
 
     def play(self, account: Account, action: Action) -> Account:
         earned = account.earned
-        if hasattr(self._game, "reward"):
-            rewards = self._game.reward(account.state, action)
+        if self._reward:
+            rewards = self._reward(account.state, action)
             self.balanced = self.balanced and not sum(rewards)
             earned = total(account, rewards)
         state = self._game.play(account.state, action)

@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 
 from lpgames.core.numbers import Number
 from lpgames.core.progress import log
-from lpgames.core.rules import hashable, player_count
+from lpgames.core.rules import Rules, hashable
 from lpgames.errors import HiddenInformationError, InputError, RulesError, UnsupportedError
 from lpgames.game import Action, Chance, Decision, Simultaneous, State, Terminal
+from lpgames.search.probe import fixed_stakes, require_nothing_hidden, sample_turns
 from lpgames.search.result import Finding, Tally
 from lpgames.search.scores import BEYOND_ALL_SCORES, rank, win_bonus
-from lpgames.search.survey import fixed_stakes, require_nothing_hidden, sample_turns
 from lpgames.search.totals import Totals, needs_totals, total
 
 Heuristic: TypeAlias = Callable[[State], Any]
@@ -57,7 +57,7 @@ class Tree:
 
     def __init__(
         self,
-        game: Any,
+        rules: Rules,
         root: State,
         *,
         heuristic: Heuristic | None = None,
@@ -65,18 +65,16 @@ class Tree:
         in_payoff_units: bool = False,
         payoff_range: tuple[Number, Number] | None = None,
     ) -> None:
-        self.game = game
-        self.players = player_count(game)
-        self.totals = Totals(game, root, self.players) if needs_totals(game) else None
+        self.rules, self.players = rules, rules.players
+        self.game = game = rules.game
+        self.totals = Totals(rules, root) if needs_totals(rules) else None
         self.root: State = self.totals.root if self.totals else root
-        self.sign = self.totals.sign if self.totals else 1
+        self.sign = rules.sign
         self.play: Callable[[State, Action], State] = (self.totals or game).play
         self.heuristic = heuristic
         self.cutoff = cutoff
         # Rewards are added to a guess, so it must be in their unit.
-        self._comparable = (
-            in_payoff_units or hasattr(game, "reward") or getattr(game, "discount", 1) != 1
-        )
+        self._comparable = in_payoff_units or bool(rules.reward) or rules.discount != 1
         self.wins_first = self.players == 2 and not self._comparable
         self.win_or_lose = self.has_chance = False
         self.lowest, self.highest = sorted(
@@ -92,7 +90,7 @@ class Tree:
         self._known_ending = lru_cache(typed=True)(self._score_ending)
         self._require_nothing_hidden = cache(lambda: require_nothing_hidden(game))
 
-    def survey(self, deadline: float) -> bool:
+    def probe(self, deadline: float) -> bool:
         """Look ahead for chance and hidden information. Say if one's gain is the other's loss."""
         endings = []
         kind = self.totals.kind if self.totals else hashable

@@ -90,7 +90,7 @@ def test_kalah_extra_turn_and_ending():
 
 def test_corners_and_edges_have_their_weights():
     game = Othello(size=4, corner_weight=100, edge_weight=10)
-    state = game.parse_state("XO.X/.XO./X.../.OO. player 1")
+    state = game.named_state("XO.X/.XO./X.../.OO. player 1")
     assert game.heuristics["corners-edges"](state) == 0 + 2 * 100 - 2 * 10
 
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 
 import numba
 import numpy as np
@@ -14,8 +13,10 @@ import pytest
 from lpgames import CertificationError, Terminal, best_move
 from lpgames.catalog import Checkers, Kalah, Othello, catalog_name
 from lpgames.errors import TooLargeError
+from lpgames.families.boards.solve import checkers as checkers_rules
 from lpgames.families.boards.solve import kalah as kalah_rules
 from lpgames.families.boards.solve import nodes as board_nodes
+from lpgames.families.boards.solve import othello as othello_rules
 from lpgames.families.boards.solve import search as board_search
 from lpgames.families.boards.solve.nodes import NODE
 from lpgames.families.boards.solve.table import GrowingTable
@@ -36,8 +37,11 @@ GAMES = [
 
 
 def engine_of(game, heuristic):
-    module = import_module(f"lpgames.families.boards.solve.{catalog_name(game)}")
-    return module.engine(game, game.start(), heuristic, Settings(depth=1))
+    if isinstance(game, Kalah):
+        return kalah_rules.engine(game, game.start(), Settings(depth=1))
+    if isinstance(game, Othello):
+        return othello_rules.engine(game, game.start(), heuristic, Settings(depth=1))
+    return checkers_rules.engine(game)
 
 
 def random_game(game, generator):

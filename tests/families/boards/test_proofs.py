@@ -6,7 +6,7 @@ from lpgames import CertificationError, Terminal, check, solve
 from lpgames.catalog import Checkers, Kalah, Othello
 from lpgames.core.claims import Claim
 from lpgames.errors import TooLargeError
-from lpgames.families.boards import family as boards
+from lpgames.families.boards.solve import prover
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,6 @@ def test_a_game_out_of_reach_is_refused(game):
 
 
 def test_running_out_of_time_is_no_answer(monkeypatch):
-    monkeypatch.setattr(boards, "LONGEST_PROOF", 1e-6)
+    monkeypatch.setattr(prover, "LONGEST_PROOF", 1e-6)
     with pytest.raises(CertificationError, match="No proof"):
         solve(Kalah())

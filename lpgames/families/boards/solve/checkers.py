@@ -21,7 +21,6 @@ from lpgames.families.boards.solve.nodes import (
     Engine,
     bit_count,
 )
-from lpgames.search.settings import Settings
 
 _SCALE = 1 << 20
 """Steps of a guess in one unit. Two different shares of 24 pieces are many steps apart."""
@@ -155,7 +154,7 @@ _NEIGHBOURS = np.array(
 )
 
 
-def engine(game: Checkers, root: Board, heuristic: str, settings: Settings) -> Engine:
+def engine(game: Checkers) -> Engine:
     """Set up the rules."""
     rules = np.append(_NEIGHBOURS, 2 * game.draw_after)
     return Engine(rules, advance, expand, _encode, _action, _value)

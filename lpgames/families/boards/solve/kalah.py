@@ -172,7 +172,7 @@ def expand(rules: Ints, node: Any) -> None:
     node.killer = 0  # A pit's number says little about a neighbouring position.
 
 
-def engine(game: Kalah, root: Board, heuristic: str, settings: Settings) -> Engine | None:
+def engine(game: Kalah, root: Board, settings: Settings) -> Engine | None:
     """Set up the rules, unless the board is too large for a word a side."""
     total = game.payoff_range[1]
     if game.pits > MOST_PITS or total > MOST_SEEDS:
