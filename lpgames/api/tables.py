@@ -1,17 +1,10 @@
 """A game's payoff table, and the deals behind one of its cells."""
 
-from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lpgames.api.inputs import as_game
-from lpgames.catalog.table import TableGame
-from lpgames.core.exact import rational
-from lpgames.core.numbers import as_fraction, fraction_text
-from lpgames.core.rules import situation
-from lpgames.errors import InputError, UnsupportedError
-from lpgames.families.trees.solve.normal_form import normal_form
-from lpgames.families.trees.verify.game_tree import GameTree
-from lpgames.game import Action, Chance, Decision, Game
+from lpgames.formats.tabulating import deal_frame, payoff_frame
+from lpgames.game import Game
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +14,7 @@ def payoff_table(game: Any, *, reduced: bool = False, exact: bool = False) -> "p
     """Build a two-player game's payoff table, with a label for each pure strategy.
 
     A cell is the row player's payoff if the game is zero-sum, and otherwise the pair of payoffs.
+    Costs are given as negative payoffs.
 
     Parameters
     ----------
@@ -35,30 +29,7 @@ def payoff_table(game: Any, *, reduced: bool = False, exact: bool = False) -> "p
     >>> payoff_table(OneCardPoker(cards=4), reduced=True).shape
     (81, 256)
     """
-    import pandas as pd
-
-    game = as_game(game)
-    table = game if isinstance(game, TableGame) else normal_form(game, reduced=reduced).table
-    if table.players != 2:
-        raise UnsupportedError(
-            f"A payoff table has two players, and this game has {table.players}. "
-            "`lpgames export GAME FILE.nfg` writes the normal form for any number."
-        )
-    first, second = table.fractions if exact else table.floats
-    cells: Any = first
-    if table.constant_sum != 0:
-        cells = [
-            list(zip(*rows, strict=True))
-            for rows in zip(first.tolist(), second.tolist(), strict=True)
-        ]
-    return pd.DataFrame(cells, index=table.labels[0], columns=table.labels[1])
-
-
-def pair_text(cell: object) -> object:
-    """Write a pair of payoffs as a table file holds it, and leave a single payoff as it is."""
-    if not isinstance(cell, tuple):
-        return cell
-    return f"({', '.join(repr(x) if isinstance(x, float) else fraction_text(x) for x in cell)})"
+    return payoff_frame(as_game(game), reduced=reduced, exact=exact)
 
 
 def deal_table(
@@ -83,43 +54,4 @@ def deal_table(
     0         1/2   K A  check/check     -1         -1/2
     1         1/2   A K  check/check      1          1/2
     """
-    import pandas as pd
-
-    form = normal_form(as_game(game), reduced=reduced)
-    if len(strategies) != len(form.players):
-        raise InputError(f"Name one strategy for each of the {len(form.players)} players.")
-    choices = [
-        own.actions(_position(form.table.labels[player], strategies[player], player))
-        for player, own in enumerate(form.players)
-    ]
-    columns = ["probability", "cards", "actions", "payoff", "contribution"]
-    frame = pd.DataFrame(_deals(as_game(game), choices), columns=columns)
-    return frame if exact else frame.astype(dict.fromkeys([columns[0], *columns[3:]], float))
-
-
-def _position(labels: Sequence[str], strategy: str | int, player: int) -> int:
-    if strategy in labels:
-        return labels.index(strategy)
-    if str(strategy).isdecimal() and 1 <= int(strategy) <= len(labels):
-        return int(strategy) - 1
-    raise InputError(
-        f"Player {player + 1} has no strategy {strategy!r}. Give a label from the table, such as "
-        f"{labels[0]!r}, or a position from 1 to {len(labels):,}."
-    )
-
-
-def _deals(game: Game, choices: Sequence[dict[Hashable, Action]]) -> Iterator[tuple[Any, ...]]:
-    tree = GameTree(game)
-    pending: list[Any] = [(tree.root(), rational(1), (), ())]
-    while pending:
-        node, chance, cards, actions = pending.pop()
-        if isinstance(turn := node.turn, Decision):
-            action = choices[turn.player][situation(node.state, turn)]
-            pending.append((tree.child(node, action), chance, cards, (*actions, str(action))))
-        elif isinstance(turn, Chance):
-            for outcome, share in reversed(tree.outcomes(node, turn)):
-                dealt = (*cards, str(outcome))
-                pending.append((tree.child(node, outcome), chance * share, dealt, actions))
-        else:
-            share, payoff = as_fraction(chance), as_fraction(tree.payoffs(node, turn)[0])
-            yield share, " ".join(cards), "/".join(actions), payoff, share * payoff
+    return deal_frame(as_game(game), strategies, reduced=reduced, exact=exact)

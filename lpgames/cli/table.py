@@ -27,8 +27,9 @@ def command(
     labels: shared.Labels = None,
 ) -> None:
     """Write the payoff table as CSV."""
-    from lpgames.api.tables import deal_table, pair_text, payoff_table
+    from lpgames.api.tables import deal_table, payoff_table
     from lpgames.core.output import csv_text, write_csv
+    from lpgames.formats.tabulating import pair_text
 
     rules = shared.open_game(game, parameters, labels)
     if deals:

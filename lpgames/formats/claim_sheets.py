@@ -14,8 +14,8 @@ from lpgames.core.claims import Claim
 from lpgames.core.numbers import Number
 from lpgames.core.output import unescape_label
 from lpgames.core.progress import log
-from lpgames.core.rules import player_count
-from lpgames.errors import InputError
+from lpgames.core.rules import Rules, player_count
+from lpgames.errors import InputError, flag
 from lpgames.formats.profiles import Profiles
 from lpgames.formats.sheets import Records
 from lpgames.formats.text import counted, excerpt, located
@@ -76,7 +76,8 @@ def read_records(game: Game, records: Records, player: int | None) -> list[Claim
             claims = [Claim(dict.fromkeys(players, reader.strategies().get(0, {})))]
         else:
             raise records.sheet.error(
-                records.line, "expected a 'player' column, one file a player, or --player"
+                records.line,
+                f"expected a 'player' column, one file a player, or {flag('player')}",
             )
     except InputError as error:
         return [Claim(problems=(*reader.problems(), str(error)))]
@@ -87,7 +88,7 @@ class _RowReader:
     """Reads one file's rows, and collects their faults."""
 
     def __init__(self, game: Game, records: Records) -> None:
-        self._player = cache(partial(_player, getattr(game, "player_names", ())))
+        self._player = cache(partial(_player, Rules(game).player_names))
         self._records = records
         self._path = records.sheet.path
         self._situation = next((name for name in _SITUATIONS if name in records.columns), "state")

@@ -8,7 +8,7 @@ from typing import Any
 from lpgames.catalog import GAMES, game_class
 from lpgames.core.parameters import create
 from lpgames.core.rules import is_game
-from lpgames.errors import InputError, unknown_name
+from lpgames.errors import InputError, flag, unknown_name
 from lpgames.formats.user_code import is_code_reference, load_object
 from lpgames.game import Game
 
@@ -37,7 +37,9 @@ def load(source: str | Path, /, *, labels: bool | None = None, **parameters: Any
     name = str(source)
     suffix = Path(name).suffix.lower()
     if labels is not None and suffix not in (".csv", ".tsv"):
-        raise InputError("--labels and --no-labels apply only to a payoff table in a CSV file.")
+        raise InputError(
+            f"{flag('labels')} and {flag('no_labels')} apply only to a payoff table in a CSV file."
+        )
     if name.startswith("openspiel:"):
         from lpgames.formats.openspiel import load_openspiel
 

@@ -17,6 +17,7 @@ from typing import Any, TypeAlias
 
 from lpgames.core.numbers import as_fraction
 from lpgames.core.progress import log
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError, UnsupportedError, missing_extra, unknown_name
 from lpgames.game import Chance, Decision, Simultaneous, Terminal, Turn
 
@@ -30,7 +31,7 @@ _START = "start"
 
 
 def load_openspiel(name: str, parameters: Mapping[str, object]) -> "OpenSpielGame":
-    """Open a game string such as ``kuhn_poker(players=3)``. `parameters` are added to it."""
+    """Open a game string such as ``name(players=3)``. `parameters` are added to it."""
     if parameters:
         added = ",".join(f"{key}={_spelled(value)}" for key, value in parameters.items())
         opening = name[:-1] if name.endswith(")") else f"{name}("
@@ -80,6 +81,17 @@ class OpenSpielGame:
     def hides(self) -> bool:
         """Whether players can be unsure of the state."""
         return _hides(self.rules)
+
+    @cached_property
+    def traits(self) -> Traits:
+        """What OpenSpiel's game type promises. What it only allows, such as secrets, is unknown."""
+        kind = self.rules.get_type()
+        return Traits(
+            hidden=None if self.hides else False,
+            simultaneous=False if kind.dynamics.name == "SEQUENTIAL" else None,
+            cyclic=False,  # A state is its whole history.
+            constant_sum=True if kind.utility.name in ("ZERO_SUM", "CONSTANT_SUM") else None,
+        )
 
     @property
     def payoff_range(self) -> tuple[float, float]:

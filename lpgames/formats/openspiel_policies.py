@@ -106,7 +106,7 @@ def _claim(game: Game, look_up: LookUp) -> Claim:
     if not isinstance(game, OpenSpielGame):
         raise InputError(
             "An OpenSpiel policy uses OpenSpiel's names and numbers. Check it against the game "
-            "that it was made for, as in openspiel:kuhn_poker."
+            "that it was made for, which openspiel:NAME opens."
         )
     strategies: dict[int, dict[Hashable, Any]] = {}
     for native, player, key in _situations(game):

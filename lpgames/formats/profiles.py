@@ -13,6 +13,7 @@ from lpgames.catalog.table import TableGame
 from lpgames.catalog.tree import TreeGame
 from lpgames.core.claims import ONLY_SITUATION, Claim, Strategy
 from lpgames.core.progress import log
+from lpgames.core.rules import Rules
 from lpgames.core.strategies import StrategyReader
 from lpgames.errors import ImperfectRecallError, UnsupportedError
 from lpgames.families.trees.solve.normal_form import (
@@ -39,7 +40,7 @@ class Profiles:
 
     def from_labels(self, mixes: Mapping[int, Mapping[str, Any]]) -> Claim:
         """Take mixed strategies by player, under the labels of the game's reduced payoff table."""
-        if isinstance(self._game, TableGame):
+        if type(self._game) is TableGame:
             return Claim({player: {ONLY_SITUATION: mix} for player, mix in mixes.items()})
         labels = dict(enumerate(own.labels() for own in self._pure_strategies(True, True)))
         unknown = tuple(
@@ -56,7 +57,7 @@ class Profiles:
     def from_line(self, numbers: Sequence[Any]) -> Claim:
         """Take one of Gambit's lines, with mixed or behaviour strategies."""
         total = sum(numbers)
-        sizes = [] if isinstance(self._game, TableGame) else [self._behaviour_size]
+        sizes = [] if type(self._game) is TableGame else [self._behaviour_size]
         if sizes == [len(numbers)] and not self._looks_mixed(total):
             return self._behaviour(numbers)
         for counts in self._counts:
@@ -114,7 +115,7 @@ class Profiles:
     @cached_property
     def _counts(self) -> list[list[int]]:
         """How many pure strategies each player has: reduced, then in full."""
-        if isinstance(self._game, TableGame):
+        if type(self._game) is TableGame:
             return [[len(names) for names in self._game.labels]]
         return [
             [count_strategies(own, reduced=reduced) for own in self._form.players]
@@ -124,7 +125,7 @@ class Profiles:
     def _mixed(self, mixes: Mapping[int, Sequence[Any]], *, table_order: bool) -> Claim:
         if problems := tuple(self._misfits(mixes)):
             return Claim(problems=problems)
-        if isinstance(self._game, TableGame):
+        if type(self._game) is TableGame:
             labels = self._game.labels
             return Claim(
                 {
@@ -160,7 +161,7 @@ class Profiles:
 
     def _pure_strategies(self, reduced: bool, table_order: bool) -> tuple[PureStrategies, ...]:
         if (reduced, table_order) not in self._pure:
-            order = getattr(self._game, "infoset_order", None) if table_order else None
+            order = Rules(self._game).infoset_order if table_order else None
             normal = from_sequence_form(self._form, reduced=reduced, order=order)
             self._pure[reduced, table_order] = normal.players
         return self._pure[reduced, table_order]

@@ -24,7 +24,7 @@ def read_toml(path: str | Path, overrides: Mapping[str, object]) -> Game:
         raise InputError(f"{path} is nested too deeply.") from None
     name = settings.pop("game", None)
     if not isinstance(name, str):
-        raise InputError(f'{path}: expected a line such as game = "one-card-poker" at the top.')
+        raise InputError(f'{path}: expected a line such as game = "NAME" at the top.')
     try:
         written = {key.replace("-", "_"): _as_typed(key, value) for key, value in settings.items()}
         game: Game = create(game_class(name), {**written, **overrides})

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
+from lpgames.errors import flag
 from lpgames.formats.sheet_numbers import is_numeral
 from lpgames.formats.sheets import DELIMITERS, TOP_ROWS, Row, Sheet
 from lpgames.formats.text import counted, excerpt
@@ -20,7 +21,7 @@ _SUMMARY = re.compile(
     r"|(?:row|col|column) (?:total|sum|mean|average|min|max)\w*",
     re.IGNORECASE,
 )
-_SETTLE = "Use --labels if the first row and column are labels"
+_SETTLE = f"Use {flag('labels')} if the first row and column are labels"
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,7 @@ def _find_labels(sheet: Sheet, rows: list[Row], numbers_may_be: bool) -> tuple[b
             raise sheet.error(
                 line,
                 f"the first {name}, {', '.join(edge[:3])}, may hold labels or payoffs. "
-                "Use --labels for labels, or --no-labels for payoffs",
+                f"Use {flag('labels')} for labels, or {flag('no_labels')} for payoffs",
             )
     return has_header, has_column
 
@@ -210,7 +211,7 @@ def _refuse_summaries(sheet: Sheet, rows: list[Row], has_header: bool, has_colum
             raise sheet.error(
                 line,
                 f"{excerpt(cells[place])} looks like a summary of the payoffs. "
-                "Remove it, or use --labels if it is a strategy",
+                f"Remove it, or use {flag('labels')} if it is a strategy",
             )
 
 

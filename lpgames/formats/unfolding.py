@@ -13,7 +13,7 @@ from lpgames.catalog.tree import TreeGame
 from lpgames.core.exact import Rational
 from lpgames.core.numbers import as_fraction
 from lpgames.core.parameters import parameters_of
-from lpgames.core.rules import state_name
+from lpgames.core.rules import Rules, state_name
 from lpgames.core.walking import popping
 from lpgames.errors import UnsupportedError
 from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree, Node
@@ -24,29 +24,26 @@ from lpgames.game import Action, Chance, Decision, Game, State, Terminal
 def unfold(game: Game, *, most_nodes: int = MOST_NODES) -> TreeGame:
     """Give the game's tree. Each player's information sets are numbered as they first appear.
 
-    >>> from lpgames.catalog import OneCardPoker
-    >>> tree = unfold(OneCardPoker(cards=3))
-    >>> tree.infoset_labels[0, 2]
-    'Q:check/bet'
+    >>> from lpgames.catalog.table import as_table
+    >>> tree = unfold(as_table([[3, -1], [-2, 1]]))
+    >>> len(tree.nodes), tree.infoset_labels
+    (7, {(0, 1): 'start', (1, 1): 'start'})
     """
-    if isinstance(game, TreeGame):
+    if type(game) is TreeGame:
         return game
-    if getattr(game, "criterion", "total") != "total":
+    rules = Rules(game)
+    if rules.average:
         raise UnsupportedError("A game judged by its average reward has no finite tree.")
     unfolder = _Unfolder(game, most_nodes)
     nodes = list(unfolder.nodes())
     names = tuple(f"Player {number + 1}" for number in range(unfolder.tree.players))
+    title = _description(game) if rules.title is None else str(rules.title)
     return TreeGame(
-        nodes,
-        getattr(game, "player_names", ()) or names,
-        _title(game),
-        infoset_labels=unfolder.labels,
+        nodes, tuple(rules.player_names) or names, title, infoset_labels=unfolder.labels
     )
 
 
-def _title(game: Game) -> str:
-    if hasattr(game, "title"):
-        return str(game.title)
+def _description(game: Game) -> str:
     settings = (f"{name}={_typed(value)}" for name, value in parameters_of(game).items())
     return " ".join([catalog_name(game) or type(game).__name__, *settings])
 
@@ -59,7 +56,7 @@ class _Unfolder:
     def __init__(self, game: Game, most_nodes: int) -> None:
         self.tree = GameTree(game, most_nodes=most_nodes)
         self.labels: dict[tuple[int, Hashable], str] = {}
-        self._sign = -1 if getattr(game, "minimizes", False) else 1
+        self._sign = Rules(game).sign
         self._counts = [0] * self.tree.players
         self._infosets: dict[tuple[int, Hashable], tuple[Decision, tuple[Action, ...]]] = {}
         self._terminal = cache(self._new_terminal)

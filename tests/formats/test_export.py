@@ -79,3 +79,19 @@ def test_refusals_leave_the_old_file(cli, cases, tmp_path, game, arguments, mess
     outcome = cli("export", cases / game if "." in game else game, old, *arguments[1:])
     assert (outcome.status, message in outcome.err) == (2, True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("command", ["table", "table --deals 1 1", "export"])
+@pytest.mark.parametrize("objective", ["min", "max"])
+def test_the_commands_say_when_they_negate_costs(cli, tmp_path, command, objective):
+    (game := tmp_path / "duel.csv").write_text(
+        "state,row_action,column_action,next_state,probability,reward\nstart,a,b,end,1,7\n"
+    )
+    name, *rest = command.split()
+    written = tmp_path / "a.nfg"
+    rest += [written] if name == "export" else ["--out", written]
+    outcome = cli(name, game, *rest, "-p", f"objective={objective}")
+    assert outcome.err.count("negative payoffs") == (objective == "min")
+    last = written.read_text().split("\n")[-2]
+    first_payoff = last.split()[0] if name == "export" else last.split(",")[-1]
+    assert float(first_payoff) == (-7 if objective == "min" else 7)

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lpgames
-from lpgames.api.tables import pair_text
 from lpgames.catalog.table import TableGame
 from lpgames.catalog.tree import TreeGame
 from lpgames.core.output import write_csv
 from lpgames.errors import LpgamesError
+from lpgames.formats.tabulating import pair_text
 from lpgames.game import Chance, Decision, Terminal
 
 AWKWARD = ["=A1", "+1", "-x", "@a", "'=", "'", "-3", "1,5", "a;b", " a", "NaN", "(1, 2)", "Total"]
