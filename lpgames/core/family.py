@@ -140,6 +140,10 @@ class Family(ABC, Generic[Candidate, Proven]):
         """Give this family's views to a Nash equilibrium that a later family found."""
         return proof
 
+    def read_lock(self, lock: Mapping[int, Strategy]) -> Mapping[int, Strategy]:
+        """Spell out any shorthand of the family's own in a lock, for the later families."""
+        return lock
+
     def read_policies(self, policies: Sequence[GivenPolicy]) -> Sequence[GivenPolicy]:
         """Spell out any shorthand of the family's own, such as a range of hands."""
         return policies

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeAlias, assert_never
 
 from lpgames.catalog import GAMES, FamilyName, catalog_name
@@ -25,7 +26,10 @@ class Families:
 
     def __getitem__(self, name: FamilyName) -> AnyFamily:
         if name not in self._made:
-            self._made[name] = _family_class(name)(self.problem)
+            problem = self.problem
+            if problem.lock and name != self.names[0]:
+                problem = replace(problem, lock=self[self.names[0]].read_lock(problem.lock))
+            self._made[name] = _family_class(name)(problem)
         return self._made[name]
 
     def __iter__(self) -> Iterator[AnyFamily]:
