@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from lpgames.core.numbers import Number
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError, TooLargeError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -172,6 +173,20 @@ def listed_sizes(bets: object) -> list[object]:
 def infoset_name(hand: str, node: Node) -> str:
     """Name an information set: the hand, then a colon and the actions so far."""
     return f"{hand}:{node.line}" if node.line else hand
+
+
+def betting_traits(hands: Sequence[int], deals: int, nodes: int) -> Traits:
+    """Give the traits of a game with so many hands for each player, deals, and nodes a deal."""
+    size = 1 + hands[0] + deals * nodes
+    return Traits(
+        hidden=deals > min(hands),
+        simultaneous=False,
+        cyclic=False,
+        constant_sum=True,
+        perfect_recall=True,
+        states=size,
+        nodes=size,
+    )
 
 
 class BettingGame(ABC):

@@ -11,11 +11,13 @@ from lpgames.catalog.betting import (
     BettingGame,
     HandList,
     Tree,
+    betting_traits,
     betting_tree,
     listed_sizes,
 )
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount, require_whole
+from lpgames.core.traits import Traits
 
 MOST_CARDS = 1_000_000
 
@@ -85,6 +87,10 @@ class OneCardPoker(BettingGame):
         deck = range(self.cards)
         hands = HandList(list(map(self.card_name, deck)), [1] * len(deck), deck, list(zip(deck)))
         return hands, hands
+
+    @property
+    def traits(self) -> Traits:
+        return betting_traits([self.cards] * 2, self.cards * (self.cards - 1), len(self.tree))
 
     def card_name(self, strength: int) -> str:
         """Name the card that beats `strength` others."""

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 
-from lpgames.catalog.betting import Deal, Node, Tree, amount_text, infoset_name
+from lpgames.catalog.betting import Deal, Node, Tree, amount_text, betting_traits, infoset_name
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import PLACES, deal_counts, equity
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -85,6 +86,11 @@ class PushFold:
     def stakes(self) -> Fraction:
         """The pot after posting."""
         return sum(self.tree[0].wagers, Fraction(0))
+
+    @property
+    def traits(self) -> Traits:
+        nodes = 1 + sum(len(node.actions) for node in self.decisions)
+        return betting_traits([len(CLASSES)] * 2, len(CLASSES) ** 2, nodes)
 
     def start(self) -> Deal:
         return Deal()

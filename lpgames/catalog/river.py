@@ -13,12 +13,14 @@ from lpgames.catalog.betting import (
     BettingGame,
     HandList,
     Tree,
+    betting_traits,
     betting_tree,
     listed_sizes,
 )
 from lpgames.catalog.ranges import parse_range
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount, require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 
 Range = Mapping[tuple[cards.Card, ...], Fraction]
@@ -132,6 +134,12 @@ class River(BettingGame):
     def hand_lists(self) -> tuple[HandList, HandList]:
         first, second = self._ranges
         return self._hand_list(first, second), self._hand_list(second, first)
+
+    @cached_property
+    def traits(self) -> Traits:
+        first, second = (dict.fromkeys(hands.cards, Fraction(1)) for hands in self.hand_lists)
+        deals = int(sum(_unblocked_weights(first, second).values()))
+        return betting_traits([len(first), len(second)], deals, len(self.tree))
 
     def _hand_list(self, own: Range, other: Range) -> HandList:
         """List the hands that can be dealt, which leaves out those that block all of `other`."""

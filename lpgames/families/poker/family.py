@@ -1,153 +1,153 @@
-"""The route for one-card poker and the river: a betting tree over two lists of ranked hands."""
+"""One-card poker and the river: a betting tree over two lists of ranked hands."""
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from lpgames.catalog.betting import BettingGame
-from lpgames.core import progress
-from lpgames.core.claims import Claim
-from lpgames.core.options import Options, Standard
+from lpgames.core.assessments import Evaluation
+from lpgames.core.attempts import evaluate_by_check
+from lpgames.core.claims import Claim, Strategy
+from lpgames.core.family import Attempt, Family, Method, Problem
+from lpgames.core.numbers import Number
+from lpgames.core.options import Standard, Trial
+from lpgames.core.policies import GivenPolicy
+from lpgames.core.proofs import BEST_RESPONSES, Proof
 from lpgames.core.results import Verdict
-from lpgames.errors import CertificationError, TooLargeError, UnsupportedError
-from lpgames.families.poker.model.hand_strategies import own_nodes, respelled
-from lpgames.families.poker.tasks.solver import PokerSolver
-from lpgames.families.poker.verify.betting import BettingVerifier
-from lpgames.families.poker.views.betting import views
-from lpgames.families.trees import family as trees
+from lpgames.errors import InputError, TooLargeError, flag
+from lpgames.families.poker.model import hand_strategies as hands
+from lpgames.families.poker.solve.candidates import PokerSolver, Profile
+from lpgames.families.poker.verify.best_responses import BettingVerifier
+from lpgames.families.poker.views.overview import views
 from lpgames.families.trees.solve.normal_form import MOST_CELLS
-from lpgames.numerics.saddle.attempts import Answer
-from lpgames.solution import Solution
+
+_CFR_OPTIONS = frozenset({"lock", "cross_check"})
+_LP_OPTIONS = _CFR_OPTIONS | {"exact", "solver"}
 
 
-def methods(game: BettingGame) -> tuple[str, ...]:
-    """List the methods. The normal form is only for a handful of hands."""
-    small = _table_cells(game) <= MOST_CELLS
-    return ("sequence", "normal", "cfr") if small else ("sequence", "cfr")
+class Poker(Family[Profile, Proof]):
+    """Solves for all hands at once. The normal form and general-sum methods are left to trees."""
 
+    judges = frozenset({"lock"})
 
-def size(game: BettingGame) -> dict[str, int | str]:
-    """Count the hands, the betting nodes and the information sets."""
-    hands = [len(own.names) for own in game.hand_lists]
-    return {
-        "hands of player 1": hands[0],
-        "hands of player 2": hands[1],
-        "betting nodes": len(game.tree),
-        "information sets": sum(hands[own] * len(own_nodes(game, own)) for own in (0, 1)),
-    }
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._game: BettingGame = problem.game_as(BettingGame)  # type: ignore[type-abstract]
+
+    @cached_property
+    def _locks(self) -> dict[int, hands.Lock]:
+        return hands.read_locks(self._game, self.problem.lock)
+
+    @cached_property
+    def _solver(self) -> PokerSolver:
+        return PokerSolver(self._game, self._locks)
+
+    @cached_property
+    def _verifier(self) -> BettingVerifier:
+        return BettingVerifier(self._game, self._locks)
+
+    def methods(self) -> Sequence[Method[Profile]]:
+        rows = [
+            Method("sequence", self._by_lp, options=_LP_OPTIONS, checked_by=("normal", "cfr")),
+            Method("cfr", self._by_cfr, options=_CFR_OPTIONS, checked_by=("sequence", "normal")),
+        ]
+        if _table_cells(self._game) > MOST_CELLS:
+            # Trees would walk every deal before they found this out.
+            rows.append(Method("normal", _refuse_table, options=_LP_OPTIONS))
+        return rows
+
+    def _by_lp(self, attempt: Attempt) -> Iterator[Profile]:
+        return self._solver.by_linear_programming(attempt)
+
+    def _by_cfr(self, attempt: Attempt) -> Iterator[Profile]:
+        return self._solver.by_regret_minimisation(attempt)
+
+    def certify(self, candidate: Profile, attempt: Attempt) -> Proof | Verdict:
+        policy, solver, tolerance = candidate
+        exact, rounding = policy[0].moves.dtype == object, self._verifier.rounding
+        in_fractions = exact or 4 * rounding > tolerance
+        # The bounds are widened by the rounding, and must still be within the tolerance.
+        slack = tolerance if in_fractions else tolerance - 2 * rounding
+        verdict = self._verifier.check(dict(enumerate(policy)), tolerance=slack, exact=in_fractions)
+        proof = Proof.of(verdict, policy, BEST_RESPONSES, exact=exact, details={"solver": solver})
+        return proof if isinstance(proof, Verdict) else self.present(proof)
+
+    def present(self, proof: Proof) -> Proof:
+        if "equilibria" in proof.details:  # The views of one equilibrium would hide the others.
+            return proof
+        shares = self._shares_of_pot(proof.values, proof.certificate.nash_conv)
+        shown = views(self._game, proof.policy)
+        return replace(proof, details={**proof.details, **shares}, views=shown)
+
+    def check(self, claim: Claim, standard: Standard) -> Verdict:
+        tolerance, player = standard.tolerance, standard.player
+        verdict = self._verifier.check(claim.strategies, tolerance=tolerance, player=player)
+        notes = verdict.notes
+        if verdict.exploitability is not None:
+            chips = float(verdict.exploitability)
+            percent = 100 * chips / float(self._game.stakes)
+            notes += (f"The exploitability is {chips:.3g} chips, or {percent:.3g}% of the pot.",)
+        details = self._shares_of_pot(verdict.values, verdict.nash_conv, verdict.guarantee)
+        return replace(verdict, notes=notes, details=details)
+
+    def _shares_of_pot(
+        self, values: Sequence[Number] | None, gap: Number | None, guarantee: Number | None = None
+    ) -> dict[str, object]:
+        pot = float(self._game.stakes)
+        figures = {"nash_conv": gap, "exploitability": gap and gap / 2, "guarantee": guarantee}
+        shares: dict[str, object] = {
+            name: float(chips) / pot for name, chips in figures.items() if chips is not None
+        }
+        if values:
+            shares["values"] = [float(value) / pot for value in values]
+        return {"share_of_pot": shares} if shares else {}
+
+    def read_lock(self, lock: Mapping[int, Strategy]) -> Mapping[int, Strategy]:
+        spelled, doubles = hands.respelled(self._game, lock)
+        if doubles:
+            raise InputError(doubles[0])
+        return spelled
+
+    def read_policies(self, policies: Sequence[GivenPolicy]) -> Sequence[GivenPolicy]:
+        spelled = []
+        for player, policy in enumerate(policies):
+            strategy = policy.strategy
+            if policy == GivenPolicy("uniform"):
+                strategy = hands.uniform_strategy(self._game, player)
+            elif strategy is not None and not isinstance(strategy, hands.HandStrategy):
+                strategy = self.read_lock({player: strategy})[player]
+            spelled.append(replace(policy, strategy=strategy))
+        return spelled
+
+    def evaluate(self, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+        return evaluate_by_check(self, policies, trial)
+
+    def size(self) -> dict[str, int | str]:
+        counts = [len(listed.names) for listed in self._game.hand_lists]
+        acting = (node.player for node in self._game.tree if node.player is not None)
+        return {
+            "hands of player 1": counts[0],
+            "hands of player 2": counts[1],
+            "betting nodes": len(self._game.tree),
+            "information sets": sum(counts[player] for player in acting),
+        }
 
 
 def _table_cells(game: BettingGame) -> float:
     """Count the cells of the reduced normal form, or give infinity for a vast number."""
     cells = 1.0
-    for player, hands in enumerate(game.hand_lists):
+    for player, listed in enumerate(game.hand_lists):
         ways = [1.0] * len(game.tree)
         for position, node in reversed(list(enumerate(game.tree))):
             below = [ways[child] for child in node.children]
             ways[position] = sum(below) if node.player == player else math.prod(below, start=1.0)
-        cells *= math.prod([ways[0]] * len(hands.names))
+        cells *= math.prod([ways[0]] * len(listed.names))
     return cells
 
 
-def solve(game: BettingGame, options: Options) -> Solution:
-    """Find an equilibrium, with its tables and figures.
-
-    >>> from lpgames.catalog import OneCardPoker
-    >>> solve(OneCardPoker(cards=13), Options()).exact[0]
-    Fraction(-5, 78)
-    """
-    if options.all_equilibria or _is_general_method(options.method):
-        return trees.solve(game, options)
-    options.allow("solver", "lock")
-    method = options.choose_method(trees.TREE_METHODS)
-    solver = PokerSolver(game, options.lock)
-    answer = _answer(solver, method, options)
-    solution = trees.as_solution(game, answer, method, locked=bool(options.lock))
-    agreed = _cross_check(solver, method, answer, options) if options.cross_check else None
-    details = {**solution.details, **_shares_of_pot(game, answer.verdict)}
-    return replace(solution, cross_check=agreed, details=details, **views(game, answer.policy))
-
-
-def _is_general_method(method: str | None) -> bool:
-    if method is None or method in trees.TREE_METHODS:
-        return False
-    from lpgames.families.trees.tasks import general_sum
-
-    return method in general_sum.METHODS
-
-
-def _answer(solver: PokerSolver, method: str, options: Options) -> Answer:
-    if method == "sequence":
-        return solver.by_linear_programming(options)
-    if method == "cfr":
-        return solver.by_regret_minimisation(options)
-    return _by_normal_form(solver, options)
-
-
-def _by_normal_form(solver: PokerSolver, options: Options) -> Answer:
-    """Take the general path, which walks the rules deal by deal."""
-    game = solver.game
-    if "normal" not in methods(game):
-        raise TooLargeError(
-            f"The normal form has over {MOST_CELLS:,} cells even when reduced, which is "
-            "too large to build. Leave out --method to solve the sequence form."
-        )
-    lock = options.lock and respelled(game, options.lock)[0]
-    found = trees.solve(game, replace(options, method="normal", cross_check=False, lock=lock))
-    exact = found.exact is not None
-    strategies = dict(enumerate(found.policy))
-    verdict = solver.verifier.check(strategies, tolerance=options.tolerance, exact=exact)
-    if not verdict.ok:
-        raise CertificationError(f"The answer failed its check. {verdict.problems[0]}")
-    return Answer(found.policy, verdict, exact, found.details["solver"])
-
-
-def _cross_check(
-    solver: PokerSolver, method: str, answer: Answer, options: Options
-) -> dict[str, float]:
-    verdicts = {method: answer.verdict}
-    plain = Options(lock=options.lock, confirmed=options.confirmed)
-    if method != "sequence":
-        verdicts["sequence"] = solver.by_linear_programming(plain).verdict
-    if method != "normal":
-        if _table_cells(solver.game) <= trees.CROSS_CHECK_CELLS:
-            verdicts["normal"] = _by_normal_form(solver, plain).verdict
-        else:
-            progress.log.info("The normal form is too large to take part in the cross-check.")
-    if method != "cfr":
-        if opinion := solver.second_opinion_by_cfr():
-            verdicts["cfr"] = opinion.verdict
-        else:
-            progress.log.info("CFR converges too slowly here to take part in the cross-check.")
-    return trees.agreed_values(verdicts)
-
-
-def check(game: BettingGame, claim: Claim, standard: Standard) -> Verdict:
-    """Judge strategies, in chips and as a share of the starting pot."""
-    if claim.joint is not None or standard.concept not in (None, "nash"):
-        return trees.check(game, claim, standard)
-    if claim.values is not None or (standard.position, standard.preferences) != (None, None):
-        raise UnsupportedError(
-            "Poker is judged on strategies, from the deal. "
-            "Values by state, --from and --preferences do not apply."
-        )
-    verifier = BettingVerifier(game, standard.lock)
-    verdict = verifier.check(claim.strategies, tolerance=standard.tolerance, player=standard.player)
-    notes = verdict.notes
-    if verdict.exploitability is not None:
-        chips = float(verdict.exploitability)
-        notes += (
-            f"The exploitability is {chips:.3g} chips, "
-            f"or {100 * chips / float(game.stakes):.3g}% of the pot.",
-        )
-    if standard.lock:
-        notes += (trees.LOCKED,)
-    return replace(verdict, notes=notes, details=_shares_of_pot(game, verdict))
-
-
-def _shares_of_pot(game: BettingGame, verdict: Verdict) -> dict[str, object]:
-    pot, figures = float(game.stakes), verdict.summary()
-    names = [name for name in ("nash_conv", "exploitability", "guarantee") if name in figures]
-    shares: dict[str, object] = {name: figures[name] / pot for name in names}
-    if verdict.values:
-        shares["values"] = [float(value) / pot for value in verdict.values]
-    return {"share_of_pot": shares} if shares else {}
+def _refuse_table(attempt: Attempt) -> Iterator[Profile]:
+    raise TooLargeError(
+        f"The normal form has over {MOST_CELLS:,} cells even when reduced, which is "
+        f"too large to build. Leave out {flag('method')} to solve the sequence form."
+    )

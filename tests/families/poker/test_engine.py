@@ -10,12 +10,11 @@ import pytest
 import lpgames
 from lpgames.catalog import OneCardPoker, River
 from lpgames.catalog.cards import COMBINATIONS, cards_name, parse_cards
-from lpgames.families.poker.solve import likely_moves
+from lpgames.families.poker.solve import candidates, likely_moves
 from lpgames.families.poker.solve.form import betting_form
-from lpgames.families.poker.solve.hand_groups import alike_combinations, runs_of_cards
+from lpgames.families.poker.solve.hand_groups import alike_combinations
 from lpgames.families.poker.solve.program import BettingProgram
-from lpgames.families.poker.tasks import solver as poker_solver
-from lpgames.families.poker.verify.betting import BettingVerifier
+from lpgames.families.poker.verify.best_responses import BettingVerifier
 from lpgames.families.trees.verify.tree import TreeVerifier
 from lpgames.families.trees.views.strategy import strategy_frame
 
@@ -70,12 +69,12 @@ def test_the_verifier_agrees_with_a_walk_of_the_rules(seed):
     game = random_game(seed)
     strategies = random_strategies(game, seed)
     walked = TreeVerifier(game).check(strategies, exact=True)
-    exact = BettingVerifier(game).check(strategies, exact=True)
+    exact = BettingVerifier(game, {}).check(strategies, exact=True)
     assert (exact.values, exact.best_responses) == (walked.values, walked.best_responses)
-    lower, upper = BettingVerifier(game).check(strategies, exact=False).bounds
+    lower, upper = BettingVerifier(game, {}).check(strategies, exact=False).bounds
     assert 0 <= walked.bounds[0] - lower < 1e-9
     assert 0 <= upper - walked.bounds[1] < 1e-9
-    lone = BettingVerifier(game).check({0: strategies[0]}, player=0, exact=True)
+    lone = BettingVerifier(game, {}).check({0: strategies[0]}, player=0, exact=True)
     assert lone.guarantee == walked.bounds[0]
 
 
@@ -110,14 +109,14 @@ def test_reach_and_expected_values_agree_with_the_general_path(seed):
 def test_merging_hands_that_play_alike_loses_nothing(board):
     game = River(board, "AA,AKs,76s,T8o:0.5", "AK,KK,A7s", pot=10, stack=30, bets="100%")
     grouping = alike_combinations(game, {})
-    assert len(grouping.groups[0].sizes) < len(game.hand_lists[0].names)
+    assert len(grouping[0][0].sizes) < len(game.hand_lists[0].names)
     assert lpgames.solve(game).exact == lpgames.solve(plain(game)).exact
 
 
 @pytest.mark.parametrize(("cards", "bets", "raises"), [(90, 3, 0), (61, "1,4", 1)])
 def test_cutting_runs_of_cards_reaches_the_value_of_the_whole_program(cards, bets, raises):
     game = OneCardPoker(cards=cards, bets=bets, raises=raises)
-    form = betting_form(game, runs_of_cards(np.arange(cards), cards), {})
+    form = betting_form(game, {})
     first, second = form.sides
     reply = second.best_worth(BettingProgram(form).exact_plans()[0].astype(float))[0].sum()
     value = -reply / form.deal_weight * float(game.stakes)
@@ -128,7 +127,7 @@ def test_cutting_runs_of_cards_reaches_the_value_of_the_whole_program(cards, bet
 @pytest.mark.parametrize("locked_share", [0, 0.3])
 @pytest.mark.parametrize("seed", [1, 2, 4, 5, 7])
 def test_moves_that_a_poor_first_guess_left_out_are_put_back(seed, locked_share, monkeypatch):
-    monkeypatch.setattr(poker_solver, "_ENTRIES_WORTH_PRUNING", 0)
+    monkeypatch.setattr(candidates, "_ENTRIES_WORTH_PRUNING", 0)
     monkeypatch.setattr(likely_moves, "_MOST_ROUNDS", 1)
     game = replace(random_game(seed), raises=0)
     lock = random_strategies(game, seed, share=locked_share) if locked_share else None

@@ -8,8 +8,8 @@ import pytest
 import lpgames
 from lpgames.catalog import OneCardPoker
 from lpgames.errors import CertificationError
+from lpgames.families.poker.solve import candidates
 from lpgames.families.poker.solve.program import BettingProgram
-from lpgames.families.poker.tasks import solver as poker_solver
 
 
 @pytest.mark.parametrize("cards", [2, 3, 4, 5, 13, 52, 200, 1000])
@@ -102,7 +102,7 @@ def test_fractions_take_over_when_every_float_solver_fails(monkeypatch):
 
 
 def test_cfr_that_runs_out_of_rounds_fails(monkeypatch, cli):
-    monkeypatch.setattr(poker_solver, "_CFR_WORK", 1e5)
+    monkeypatch.setattr(candidates, "_CFR_WORK", 1e5)
     outcome = cli("solve", "one-card-poker", "--method", "cfr", "--tolerance", "1e-9")
     assert (outcome.status, outcome.out) == (1, "")
 

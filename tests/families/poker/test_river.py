@@ -7,7 +7,9 @@ import pytest
 import lpgames
 from lpgames.catalog import River
 from lpgames.catalog.cards import COMBINATIONS, cards_name
-from lpgames.families.poker.tasks import solver as poker_solver
+from lpgames.families.poker.solve import candidates
+from lpgames.families.poker.solve.form import betting_form
+from lpgames.families.poker.solve.program import BettingProgram, entry_count
 from lpgames.numerics import lp
 
 POLARISED = River("Ts3h2h5c9s", "AA,QQ", "KK", pot=100, stack=100, bets="allin")
@@ -132,6 +134,32 @@ def test_a_lock_is_exploited_and_the_certificate_says_so(method, polarised, cli,
     assert cli("verify", polarised, tmp_path / "strategy.csv", "--tolerance", 0.1).status == 1
 
 
+@pytest.mark.parametrize("method", ["sequence", "normal"])
+def test_the_normal_form_reads_a_lock_by_class(method):
+    game = replace(POLARISED, oop="AsAh,QsQh", ip="KsKh,KdKc")
+    lock = {1: {"kk:Bet": "fold", "kh ks:bet": "call"}}
+    found = lpgames.solve(game, method=method, lock=lock, cross_check=True)
+    assert (found.policy[1]["KsKh:bet"]["call"], found.policy[1]["KdKc:bet"]["call"]) == (1, 0)
+    assert found.cross_check == pytest.approx(
+        dict.fromkeys(["sequence", "normal", "cfr"], 75), abs=0.1
+    )
+    assert found.details["share_of_pot"]["values"] == [0.75, 0.25]
+    assert list(found.tables) == ["strategy", "classes", "frequencies"]
+
+
+def test_a_policy_by_class_is_evaluated():
+    honest = {"AA": "bet", "QQ": "check", "AA:check/bet": "call", "QQ:check/bet": "fold"}
+    station = {"KK:bet": "call", "KK:check": "check"}
+    assert lpgames.evaluate(POLARISED, [honest, station]).values == (100, 0)
+
+
+def test_a_function_named_uniform_is_played_as_written():
+    def uniform(state):
+        return "check"
+
+    assert lpgames.evaluate(POLARISED, uniform).values == pytest.approx((50, 50))
+
+
 def test_a_strategy_that_breaks_the_lock_fails():
     verdict = lpgames.check(
         POLARISED, lpgames.solve(POLARISED).policy, lock={1: {"KK:bet": "fold"}}
@@ -163,7 +191,7 @@ def test_verify_scores_in_chips_and_as_a_share_of_the_pot(polarised, cli, tmp_pa
 
 def test_a_long_program_is_announced(monkeypatch, polarised, cli):
     assert cli("solve", polarised).err == ""
-    monkeypatch.setattr(poker_solver, "_ENTRIES_IN_A_SECOND", 1e-3)
+    monkeypatch.setattr(candidates, "_ENTRIES_IN_A_SECOND", 1e-3)
     assert cli("solve", polarised, "--exact").status == 2
     outcome = cli("solve", polarised, "--exact", "--yes", "--json")
     assert "--method cfr" in outcome.err
@@ -171,18 +199,18 @@ def test_a_long_program_is_announced(monkeypatch, polarised, cli):
 
 
 def test_a_slower_solver_is_announced_before_it_takes_over(monkeypatch, caplog):
-    attempt = poker_solver.PokerSolver._float_plans
+    attempt = BettingProgram.float_plans
 
-    def fail_first(solver, backend, tolerance):
+    def fail_first(program, backend):
         if backend is not lp.INTERIOR_POINT:
             assert "--method cfr" in caplog.text
-            return attempt(solver, backend, tolerance)
+            return attempt(program, backend)
         assert not caplog.text
         return None
 
-    entries = poker_solver.PokerSolver(POLARISED, None)._work.entries
-    monkeypatch.setattr(poker_solver, "_ENTRIES_IN_A_SECOND", entries / 3)
-    monkeypatch.setattr(poker_solver.PokerSolver, "_float_plans", fail_first)
+    entries = entry_count(betting_form(POLARISED, {}))
+    monkeypatch.setattr(candidates, "_ENTRIES_IN_A_SECOND", entries / 3)
+    monkeypatch.setattr(BettingProgram, "float_plans", fail_first)
     with caplog.at_level("INFO", "lpgames"):
         assert lpgames.solve(POLARISED, exact=False).values[0] == pytest.approx(75)
 

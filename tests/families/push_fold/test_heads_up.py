@@ -4,12 +4,13 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 
-from lpgames.api.check import check
-from lpgames.api.solve import solve
+from lpgames import check, solve
 from lpgames.catalog.cards import CLASSES
-from lpgames.catalog.equities import deal_counts, equity
+from lpgames.catalog.equities import deal_counts, equity, win_counts
 from lpgames.catalog.push_fold import PushFold
-from lpgames.families.push_fold.verify.heads_up import PushFoldVerifier
+from lpgames.errors import CertificationError
+from lpgames.families.push_fold.solve import program
+from lpgames.families.push_fold.verify import best_responses
 from lpgames.families.trees.verify.tree import TreeVerifier
 
 HEADER = "player,infoset,action,probability\n"
@@ -42,7 +43,7 @@ def test_the_verifier_agrees_with_a_walk_of_the_rules():
         strategies[1][f"{hand}:push"] = {"fold": 1 - call, "call": call}
     lock = {1: {"AA:push": strategies[1]["AA:push"], "72o:push": strategies[1]["72o:push"]}}
     plain = TreeVerifier(game, lock).check(strategies, exact=True)
-    quick = PushFoldVerifier(game, lock).check(strategies)
+    quick = check(game, strategies, lock=lock)
     assert (quick.values, quick.best_responses) == (plain.values, plain.best_responses)
     assert quick.problems == plain.problems != ()
 
@@ -69,6 +70,13 @@ def best_against_a_station(stack, posted):
         )
         total += max(pushing, -posted * sum(deals))
     return total / (1326 * 1225)
+
+
+@pytest.mark.parametrize("side", [program, best_responses])
+def test_a_side_that_misreads_the_showdown_is_caught(side, monkeypatch):
+    monkeypatch.setattr(side, "win_counts", lambda: win_counts().T)
+    with pytest.raises(CertificationError):
+        solve(PushFold())
 
 
 def test_an_ante_widens_the_ranges(solution):

@@ -16,6 +16,7 @@ from lpgames.core.claims import Strategy
 from lpgames.core.exact import rational
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.strategies import FLOAT_NOISE, StrategyReader
+from lpgames.core.verdicts import first_few
 from lpgames.errors import InputError, TooLargeError
 
 MOST_CELLS = 20_000_000
@@ -23,7 +24,7 @@ MOST_CELLS = 20_000_000
 
 
 class Lock(NamedTuple):
-    """Where one player is `fixed`, by node and hand, and the exact `moves` that follow there."""
+    """The nodes and hands at which one player is `fixed`, and their exact `moves` there."""
 
     fixed: Bools
     moves: Array
@@ -39,7 +40,7 @@ class Reading(NamedTuple):
 
 def cell_count(game: BettingGame) -> int:
     """Give the size of the larger player's moves, or refuse a game that is past the limit."""
-    hands = max(len(own.names) for own in game.hand_lists)
+    hands = max(len(listed.names) for listed in game.hand_lists)
     if hands * len(game.tree) > MOST_CELLS:
         raise TooLargeError(
             f"{hands:,} hands at {len(game.tree):,} betting nodes pass the limit of "
@@ -103,6 +104,15 @@ class HandStrategy(Mapping[str, dict[str, Number]]):
         return f"<strategy of player {self.player + 1} at {len(self):,} information sets>"
 
 
+def uniform_strategy(game: BettingGame, player: int) -> HandStrategy:
+    """Make the strategy in which every action is as likely."""
+    cell_count(game)
+    moves = blank_moves(game, player, exact=False)
+    for _, node in own_nodes(game, player):
+        moves[below(node)] /= len(node.actions)
+    return HandStrategy(game, player, moves)
+
+
 def read_moves(
     game: BettingGame, strategies: Mapping[int, Strategy], players: tuple[int, ...], *, exact: bool
 ) -> Reading:
@@ -110,7 +120,7 @@ def read_moves(
     moves = {
         player: strategy.moves if exact else strategy.moves.astype(float, copy=False)
         for player, strategy in strategies.items()
-        if isinstance(strategy, HandStrategy) and _is_sound(strategy, game, player, exact)
+        if isinstance(strategy, HandStrategy) and _is_valid(strategy, game, player, exact)
     }
     unread = {
         player: strategy
@@ -127,8 +137,8 @@ def read_moves(
     return Reading(wanted, (*doubles, *reader.problems()), reader.notes())
 
 
-def _is_sound(strategy: HandStrategy, game: BettingGame, player: int, exact: bool) -> bool:
-    """Tell whether the array can be judged as it is, with no look-up by name."""
+def _is_valid(strategy: HandStrategy, game: BettingGame, player: int, exact: bool) -> bool:
+    """Tell whether the array holds this player's distributions, and so needs no reading by name."""
     moves = strategy.moves
     if (strategy.game, strategy.player) != (game, player) or (exact and moves.dtype != object):
         return False
@@ -157,6 +167,7 @@ def _read(
 
 def read_locks(game: BettingGame, lock: Mapping[int, Strategy] | None) -> dict[int, Lock]:
     """Read the information sets that are held fixed. A player who has none is left out."""
+    cell_count(game)
     spelled, doubles = respelled(game, lock or {})
     reader = StrategyReader(spelled)
     locks = {
@@ -194,4 +205,4 @@ def respelled(
                         f"as {source!r} and as {str(key)!r}."
                     )
         spelled[player] = entries
-    return spelled, tuple(doubles[:5])
+    return spelled, first_few(doubles, "repeated information sets")

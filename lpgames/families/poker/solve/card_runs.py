@@ -14,10 +14,9 @@ from lpgames.catalog.one_card_poker import OneCardPoker
 from lpgames.core import progress
 from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.families.poker.model.hand_strategies import Lock
-from lpgames.families.poker.solve.form import BettingForm, Side, betting_form
-from lpgames.families.poker.solve.hand_groups import lock_colours, runs_of_cards
-
-Plans = tuple[Array, Array]
+from lpgames.families.poker.solve.form import BettingForm, Plans, Side, betting_form
+from lpgames.families.poker.solve.hand_groups import lock_colours
+from lpgames.families.poker.solve.program import BettingProgram
 
 _FIRST_RUNS = 24
 _MANY_RUNS = 120
@@ -48,7 +47,7 @@ def expected_work(game: OneCardPoker, locks: Mapping[int, Lock], entries: int) -
 def solve_by_runs(
     whole: BettingForm,
     locks: Mapping[int, Lock],
-    solve: Callable[[BettingForm], Plans | None],
+    solve: Callable[[BettingProgram], Plans | None],
     *,
     enough: float,
 ) -> Plans | None:
@@ -60,15 +59,13 @@ def solve_by_runs(
     assert isinstance(game, OneCardPoker)
     starts = _first_starts(game, locks)
     with progress.task("Refining the deck") as advance:
-        while plans := solve(betting_form(game, runs_of_cards(starts, game.cards), locks)):
+        while plans := solve(BettingProgram(betting_form(game, locks, starts))):
             sizes = np.diff(starts, append=game.cards)
             played = [np.repeat(plan.astype(float), sizes, axis=1) for plan in plans]
-            first, second = (
-                _best_reply(side, played[own], played[1 - own], starts)
-                for own, side in enumerate(whole.sides)
-            )
-            finer = np.unique(np.concatenate([starts, first.cuts, second.cuts]))
-            gap = (first.gain + second.gain) * float(game.stakes) / whole.deal_weight
+            gain, cuts = _best_response(whole.sides[0], played[0], played[1], starts)
+            other_gain, other_cuts = _best_response(whole.sides[1], played[1], played[0], starts)
+            finer = np.unique(np.concatenate([starts, cuts, other_cuts]))
+            gap = (gain + other_gain) * float(game.stakes) / whole.deal_weight
             if len(finer) == len(starts) or (len(finer) > _MANY_RUNS and abs(gap) < enough):
                 return np.repeat(plans[0], sizes, axis=1), np.repeat(plans[1], sizes, axis=1)
             starts = finer
@@ -86,20 +83,15 @@ def _changes(labels: Array) -> Ints:
     return np.flatnonzero(labels[1:] != labels[:-1]) + 1
 
 
-class _Reply(NamedTuple):
-    gain: float
-    cuts: Ints
-
-
-def _best_reply(side: Side, own_plan: Floats, other_plan: Floats, starts: Ints) -> _Reply:
-    """Find where the best reply changes, within the runs in which some card could do better."""
-    worth = side.best_worth(other_plan)
+def _best_response(side: Side, plan: Floats, other: Floats, starts: Ints) -> tuple[float, Ints]:
+    """Give a best response's gain, and where it changes within the runs that could do better."""
+    worth = side.best_worth(other)
     tie = _TIE * abs(worth[0]).max()
-    gains = worth[0] - (own_plan * side.immediate_worth(other_plan)).sum(axis=0)
+    gains = worth[0] - (plan * side.immediate_worth(other)).sum(axis=0)
     unsettled = np.maximum.reduceat(gains, starts) > tie
     cuts = []
     for choice in side.choices:
         options = worth[choice.sequences]
         changes = _changes((options >= options.max(axis=0) - tie).argmax(axis=0))
         cuts.append(changes[unsettled[np.searchsorted(starts, changes, side="right") - 1]])
-    return _Reply(float(gains.sum()), np.concatenate(cuts))
+    return float(gains.sum()), np.concatenate(cuts)

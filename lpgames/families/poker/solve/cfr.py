@@ -1,7 +1,7 @@
 """Discounted CFR (Brown and Sandholm, 2019) for all the hands of a betting game at once.
 
-The rule is that of `lpgames.numerics.saddle.cfr`. A round costs time in proportion to the leaves times
-the hands, since showdowns are running sums.
+The rule is that of `lpgames.numerics.saddle.cfr`. A round costs time in proportion to the
+leaves times the hands, since showdowns are running sums.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class Average(NamedTuple):
     plans: tuple[Floats, Floats]
 
 
-class _Learner:
+class _RegretMinimiser:
     def __init__(self, side: Side) -> None:
         self.side = side
         self._regret, self._plan_total = np.zeros(side.shape), np.zeros(side.shape)
@@ -67,12 +67,11 @@ def discounted_cfr(form: BettingForm, *, most_rounds: int) -> Iterator[Average]:
 
     >>> from lpgames.catalog import OneCardPoker
     >>> from lpgames.families.poker.solve.form import betting_form
-    >>> from lpgames.families.poker.solve.hand_groups import runs_of_cards
-    >>> form = betting_form(OneCardPoker(cards=3), runs_of_cards(np.arange(3), 3), {})
+    >>> form = betting_form(OneCardPoker(cards=3), {})
     >>> list(discounted_cfr(form, most_rounds=200))[-1].gap < 0.005
     True
     """
-    first, second = map(_Learner, form.sides)
+    first, second = map(_RegretMinimiser, form.sides)
     next_check = _ROUNDS_BETWEEN_CHECKS
     for number in range(1, most_rounds + 1):
         first.learn(second.plan, number)

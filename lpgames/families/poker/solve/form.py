@@ -17,7 +17,14 @@ from lpgames.catalog.one_card_poker import OneCardPoker
 from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.exact import Rational, rational
 from lpgames.families.poker.model.hand_strategies import Lock, below, blank_moves, own_nodes
-from lpgames.families.poker.solve.hand_groups import Grouping, Groups, Pools
+from lpgames.families.poker.solve.hand_groups import (
+    Groups,
+    Pools,
+    alike_combinations,
+    runs_of_cards,
+)
+
+Plans = tuple[Array, Array]
 
 _TREMBLE = 1e-9
 _TINY = 1e-300
@@ -86,7 +93,7 @@ class Side:
         return worth
 
     def best_worth(self, other_plan: Floats) -> Floats:
-        """Give what each sequence earns when the player goes on at best."""
+        """Give what each sequence earns if the player best responds from there on."""
         worth = self.immediate_worth(other_plan)
         for _, parent, sequences, fixed, mix in reversed(self.choices):
             best = worth[sequences].max(axis=0)
@@ -120,7 +127,7 @@ class BettingForm:
         return float(first.groups.sizes * first.float_weights @ facing)
 
     def gap(self, plans: tuple[Floats, Floats]) -> float:
-        """Add up what best replies to the plans gain, in chips. This steers, and proves nothing."""
+        """Add up what best replies to the plans gain, in chips. It is no certificate."""
         gains = (
             side.groups.sizes * side.float_weights @ side.best_worth(other)[0]
             for side, other in zip(self.sides, plans[::-1], strict=True)
@@ -133,20 +140,20 @@ class BettingForm:
         Where a hand's plan never leads, it plays a best reply to an opponent who sometimes errs.
         """
         found = []
-        for player, (own, other) in enumerate(zip(self.sides, self.sides[::-1], strict=True)):
+        for player, (side, other) in enumerate(zip(self.sides, self.sides[::-1], strict=True)):
             erring = plans[1 - player].astype(float) + _TREMBLE * other.float_weights
-            behaviour = own.behaviour(plans[player], _best_actions(own, erring, plans[player]))
+            behaviour = side.behaviour(plans[player], _best_actions(side, erring, plans[player]))
             self._drop_dominated(player, behaviour)
             if isinstance(self.game, OneCardPoker):
-                _call_with_the_best(own, behaviour)
+                _call_with_the_best(side, behaviour)
             moves = blank_moves(self.game, player, exact=behaviour.dtype == object)
-            for choice in own.choices:
-                moves[below(choice.node)] = behaviour[choice.sequences][:, own.groups.of_hand]
+            for choice in side.choices:
+                moves[below(choice.node)] = behaviour[choice.sequences][:, side.groups.of_hand]
             found.append(moves)
         return tuple(found)
 
     def _drop_dominated(self, player: int, behaviour: Array) -> None:
-        """An equilibrium may fold the nuts, or call with the worst hand, to a bet never made."""
+        """Never fold the nuts or call with the worst hand, even against a bet never made."""
         side, opposing = self.sides[player], self.game.hand_lists[1 - player].strengths
         strengths = self.game.hand_lists[player].strengths
         led = np.array([strengths[leader] for leader in side.groups.leaders])
@@ -187,18 +194,22 @@ def _best_actions(side: Side, other_plan: Floats, like: Array) -> Array:
     return chosen
 
 
-def betting_form(game: BettingGame, grouping: Grouping, locks: Mapping[int, Lock]) -> BettingForm:
-    """Number the sequences, and attach the groups, the locks and the leaves.
+def betting_form(
+    game: BettingGame, locks: Mapping[int, Lock], starts: Ints | None = None
+) -> BettingForm:
+    """Group the hands and number the sequences. `starts` cuts one deck into runs of cards.
 
-    >>> from lpgames.catalog import OneCardPoker
-    >>> from lpgames.families.poker.solve.hand_groups import runs_of_cards
-    >>> form = betting_form(OneCardPoker(cards=3), runs_of_cards(np.arange(3), 3), {})
+    >>> form = betting_form(OneCardPoker(cards=3), {})
     >>> form.sides[0].shape, form.deal_weight
     ((5, 3), 6.0)
     """
+    if isinstance(game, OneCardPoker):
+        grouping = runs_of_cards(np.arange(game.cards) if starts is None else starts, game.cards)
+    else:
+        grouping = alike_combinations(game, locks)
     last = [_last_sequences(game, player) for player in (0, 1)]
     sides = []
-    for player, (groups, pools) in enumerate(zip(grouping.groups, grouping.pools, strict=True)):
+    for player, (groups, pools) in enumerate(grouping):
         weights = game.hand_lists[player].weights
         led = np.array([rational(weights[leader]) for leader in groups.leaders], dtype=object)
         choices = _choices(game, player, last[player], groups, locks.get(player))
@@ -227,10 +238,8 @@ def _choices(
         if lock:
             fixed = np.flatnonzero(lock.fixed[position, groups.leaders])
             mix = lock.moves[below(node), groups.leaders[fixed]]
-        first = int(last[node.children[0]])
-        choices.append(
-            Choice(node, int(last[position]), slice(first, first + len(mix)), fixed, mix)
-        )
+        parent, first = int(last[position]), int(last[node.children[0]])
+        choices.append(Choice(node, parent, slice(first, first + len(mix)), fixed, mix))
     return choices
 
 

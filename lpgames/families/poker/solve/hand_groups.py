@@ -81,12 +81,8 @@ class Pools:
         return np.asarray(self.spread @ (before[:-1] + before[1:]) - self.by_pool[1] @ ends)
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """Each player's groups, and what those face."""
-
-    groups: tuple[Groups, ...]
-    pools: tuple[Pools, ...]
+Grouping = list[tuple[Groups, Pools]]
+"""Each player's groups, and what those face."""
 
 
 def sparse(rows: Ints, columns: Ints, entries: Ints | int, shape: tuple[int, int]) -> csr_array:
@@ -129,7 +125,7 @@ def runs_of_cards(starts: Ints, cards: int) -> Grouping:
     shape = len(runs), len(runs)
     gather, spread = sparse(runs, runs, groups.sizes, shape), sparse(runs, runs, 1, shape)
     pools = Pools(gather, spread, _same_hands(groups, groups, -1), np.array([0, len(runs)]))
-    return Grouping((groups, groups), (pools, pools))
+    return [(groups, pools)] * 2
 
 
 def alike_combinations(game: BettingGame, locks: Mapping[int, Lock]) -> Grouping:
@@ -137,19 +133,19 @@ def alike_combinations(game: BettingGame, locks: Mapping[int, Lock]) -> Grouping
 
     >>> from lpgames.catalog import River
     >>> game = River("Kh9d6c3s2h", "random", "random", pot=100, stack=100)
-    >>> len(alike_combinations(game, {}).groups[0].sizes)
+    >>> len(alike_combinations(game, {})[0][0].sizes)
     91
     """
     traits: defaultdict[tuple[int, ...], list[Hashable]] = defaultdict(list)
-    for player, own in enumerate(game.hand_lists):
-        locked = lock_colours(locks.get(player), len(own.names))
-        for hand, *trait in zip(own.cards, own.strengths, own.weights, locked, strict=True):
+    for player, held in enumerate(game.hand_lists):
+        locked = lock_colours(locks.get(player), len(held.names))
+        for hand, *trait in zip(held.cards, held.strengths, held.weights, locked, strict=True):
             traits[hand].append((player, *trait))
     colour_of, card_colours = _refined(list(traits), _numbered(map(tuple, traits.values())))
     groups = tuple(
-        _groups(np.array([colour_of[hand] for hand in own.cards])) for own in game.hand_lists
+        _groups(np.array([colour_of[hand] for hand in held.cards])) for held in game.hand_lists
     )
-    return Grouping(groups, tuple(_pools(game, groups, card_colours, player) for player in (0, 1)))
+    return [(groups[player], _pools(game, groups, card_colours, player)) for player in (0, 1)]
 
 
 def _refined(

@@ -5,15 +5,14 @@ several times quicker to solve. Whatever then turns out to be a good reply is pu
 that takes so many passes that the whole program is quicker.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from lpgames.core import progress
 from lpgames.core.arrays import Bools, Floats
-from lpgames.families.poker.solve.card_runs import Plans
 from lpgames.families.poker.solve.cfr import discounted_cfr
-from lpgames.families.poker.solve.form import BettingForm
+from lpgames.families.poker.solve.form import BettingForm, Plans
+from lpgames.families.poker.solve.program import BettingProgram
+from lpgames.numerics import lp
 
 # The gaps and the margin are shares of the starting pot.
 _ROUGH_GAP = 2e-4
@@ -22,27 +21,16 @@ _MARGIN = 0.004
 _MOST_ROUNDS = 1000
 
 
-def solve_on_likely_moves(
-    form: BettingForm, solve: Callable[[list[Bools]], Plans | None]
-) -> Plans | None:
-    """Give plans for the whole game. `solve` gets each player's allowed sequences, by group.
-
-    >>> from lpgames.catalog import River
-    >>> from lpgames.families.poker.solve.form import betting_form
-    >>> from lpgames.families.poker.solve.hand_groups import alike_combinations
-    >>> game = River("Ts3h2h5c9s", "AA,QQ", "KK", pot=100, stack=100, bets="allin")
-    >>> form = betting_form(game, alike_combinations(game, {}), {})
-    >>> solve_on_likely_moves(form, lambda allowed: print(allowed[0].sum(), "of", allowed[0].size))
-    7 of 10
-    """
-    pot = float(form.game.stakes)
+def solve_on_likely_moves(form: BettingForm, backend: lp.Backend) -> Plans | None:
+    """Give plans for the whole game, or None if the solver fails."""
+    program, pot = BettingProgram(form), float(form.game.stakes)
     for rough in discounted_cfr(form, most_rounds=_MOST_ROUNDS):
         if rough.gap <= _ROUGH_GAP * pot:
             break
     allowed = [_good_replies(form, player, rough.plans[1 - player]) for player in (0, 1)]
     with progress.task("Linear programs") as advance:
-        while plans := solve(allowed):
-            more = [allowed[own] | _good_replies(form, own, plans[1 - own]) for own in (0, 1)]
+        while plans := program.float_plans(backend, allowed):
+            more = [allowed[seat] | _good_replies(form, seat, plans[1 - seat]) for seat in (0, 1)]
             if all(map(np.array_equal, allowed, more)) or form.gap(plans) <= _SETTLED_GAP * pot:
                 return plans
             allowed = more

@@ -21,7 +21,7 @@ from scipy.sparse import coo_array, csr_array, diags_array, eye_array
 
 from lpgames.core.arrays import Array, Bools, Floats, Ints
 from lpgames.core.exact import Rational, rational
-from lpgames.families.poker.solve.form import BettingForm, Leaves, Side
+from lpgames.families.poker.solve.form import BettingForm, Leaves, Plans, Side
 from lpgames.families.poker.solve.hand_groups import Pools, sparse
 from lpgames.numerics import lp
 from lpgames.numerics.elimination import Vector
@@ -138,8 +138,7 @@ class BettingProgram:
 
     >>> from lpgames.catalog import OneCardPoker
     >>> from lpgames.families.poker.solve.form import betting_form
-    >>> from lpgames.families.poker.solve.hand_groups import runs_of_cards
-    >>> form = betting_form(OneCardPoker(cards=3), runs_of_cards(np.arange(3), 3), {})
+    >>> form = betting_form(OneCardPoker(cards=3), {})
     >>> calls = BettingProgram(form).exact_plans()[1][-1]
     >>> list(map(str, calls))
     ['0', '1/3', '1']
@@ -173,21 +172,14 @@ class BettingProgram:
             self._width += len(sums.magnitudes)
             self._magnitudes.append(sums.magnitudes)
 
-    def float_plans(
-        self, backend: lp.Backend, allowed: list[Bools] | None = None
-    ) -> tuple[Floats, Floats] | None:
+    def float_plans(self, backend: lp.Backend, allowed: list[Bools] | None = None) -> Plans | None:
         """Solve in floats, with every sum scaled to a mean. Give None if the solver fails.
 
         `allowed` restricts each player to some sequences, by group.
         """
         first, second = self._first, self._second
-        rows, columns, values = (
-            np.concatenate(parts)
-            for parts in zip(
-                *((b.rows, b.columns, b.counts * np.float64(b.factor)) for b in self._blocks),
-                strict=True,
-            )
-        )
+        entries = ((b.rows, b.columns, b.counts * np.float64(b.factor)) for b in self._blocks)
+        rows, columns, values = map(np.concatenate, zip(*entries, strict=True))
         sums, whole = np.concatenate(self._magnitudes), first.groups.sizes @ first.float_weights
         row_scales, column_scales = np.ones(self._height), np.ones(self._width)
         row_scales[: self._replies], row_scales[-len(sums) :] = 1 / whole, 1 / sums
@@ -211,15 +203,14 @@ class BettingProgram:
         plans = self._plans(plan, prices)
         return _without_noise(first, plans[0]), _without_noise(second, plans[1])
 
-    def exact_plans(self, *, most_pivots: int | None = None) -> tuple[Array, Array]:
+    def exact_plans(self, *, most_pivots: int | None = None) -> Plans:
         """Solve over the rationals."""
         first, second = self._first, self._second
         columns: list[Vector] = [{} for _ in range(self._width)]
         for block in self._blocks:
             values = block.counts.astype(int).astype(object) * block.factor
-            for row, column, value in zip(
-                block.rows.tolist(), block.columns.tolist(), values, strict=True
-            ):
+            places = block.rows.tolist(), block.columns.tolist()
+            for row, column, value in zip(*places, values, strict=True):
                 if value:
                     columns[column][row] = value
         limits, objective = np.full(self._height, rational(0)), np.full(self._width, rational(0))
@@ -238,6 +229,6 @@ class BettingProgram:
         equations, free = range(self._replies, self._height), range(self._plan_size, self._width)
         return lp.Program(matrix, limits, objective, equations, free)
 
-    def _plans(self, plan: Array, prices: Array) -> tuple[Array, Array]:
+    def _plans(self, plan: Array, prices: Array) -> Plans:
         sizes = self._second.groups.sizes.astype(prices.dtype)
         return plan.reshape(self._first.shape), prices.reshape(self._second.shape) / sizes

@@ -9,7 +9,7 @@ A hand that has no choice gets no sequence: its terms go to the empty sequence.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,13 +19,13 @@ from lpgames.catalog.betting import Node, infoset_name
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import BOARDS, deal_counts, win_counts
 from lpgames.catalog.push_fold import PushFold
+from lpgames.core.claims import Policy
 from lpgames.core.exact import Rational, rational
-from lpgames.core.numbers import Number
+from lpgames.core.numbers import as_fraction
+from lpgames.families.push_fold.model.all_in_shares import Shares
 from lpgames.numerics.saddle.bilinear import Bilinear
+from lpgames.numerics.saddle.programs import Plans
 from lpgames.numerics.saddle.sequences import Sequences
-
-Settled = Sequence[Mapping[str, Number]]
-"""For each player, the hands without a choice and the probability that they go all in."""
 
 
 class _Move(NamedTuple):
@@ -33,14 +33,14 @@ class _Move(NamedTuple):
     weight: Rational
 
 
-def push_fold_program(game: PushFold, settled: Settled) -> Bilinear:
+def push_fold_program(game: PushFold, fixed: Sequence[Shares]) -> Bilinear:
     """State the game for the sequence-form solvers.
 
     >>> push_fold_program(PushFold(), ({"AA": 1}, {})).matrix.shape
     (337, 339)
     """
-    small_blind, folds, pushes = _side(game.decisions[0], settled[0])
-    big_blind, _, calls = _side(game.decisions[1], settled[1])
+    small_blind, folds, pushes = _side(game.decisions[0], fixed[0])
+    big_blind, _, calls = _side(game.decisions[1], fixed[1])
 
     stack, (small, big) = rational(game.stack), map(rational, game.tree[0].wagers)
     deals = deal_counts().astype(object)
@@ -62,18 +62,32 @@ def push_fold_program(game: PushFold, settled: Settled) -> Bilinear:
     return Bilinear((small_blind, big_blind), matrix, lambda: nonzero, float(typical / deals.sum()))
 
 
-def _side(node: Node, settled: Mapping[str, Number]) -> tuple[Sequences, list[_Move], list[_Move]]:
+def _side(node: Node, fixed: Shares) -> tuple[Sequences, list[_Move], list[_Move]]:
     """List a player's sequences, and for each hand the moves that fold and that go all in."""
-    names = [infoset_name(hand, node) for hand in CLASSES if hand not in settled]
+    names = [infoset_name(hand, node) for hand in CLASSES if hand not in fixed]
     firsts = list(range(1, 2 * len(names) + 2, 2))
-    own = Sequences(list(names), names, [node.actions] * len(names), [0] * len(names), firsts)
+    sequences = Sequences(list(names), names, [node.actions] * len(names), [0] * len(names), firsts)
     unused = iter(firsts)
     folds, all_ins = [], []
     for hand in CLASSES:
-        if hand in settled:
-            folds.append(_Move(0, 1 - rational(settled[hand])))
-            all_ins.append(_Move(0, rational(settled[hand])))
+        if hand in fixed:
+            folds.append(_Move(0, 1 - fixed[hand]))
+            all_ins.append(_Move(0, fixed[hand]))
         else:
             folds.append(_Move(first := next(unused), 1))
             all_ins.append(_Move(first + 1, 1))
-    return own, folds, all_ins
+    return sequences, folds, all_ins
+
+
+def policy_of(game: PushFold, program: Bilinear, fixed: Sequence[Shares], plans: Plans) -> Policy:
+    """Turn the program's plans into strategies, with the fixed hands put back."""
+    number = float if isinstance(plans[0][0], float) else as_fraction
+    policy = []
+    for player, node in enumerate(game.decisions):
+        strategy = program.players[player].behaviour(plans[player])
+        for hand, share in fixed[player].items():
+            mix = {"fold": 1 - share, node.actions[-1]: share}
+            strategy[infoset_name(hand, node)] = {a: number(mix[a]) for a in node.actions}
+        names = (infoset_name(hand, node) for hand in CLASSES)
+        policy.append({name: strategy[name] for name in names})
+    return tuple(policy)

@@ -20,22 +20,17 @@ from lpgames.core.claims import Strategy
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
-from lpgames.core.strategies import StrategyReader
 from lpgames.core.tolerances import LOCK_SLACK, VERIFY_SHARE
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
-from lpgames.errors import InputError
-from lpgames.families.push_fold.verify.hand_names import by_class
-
-Shares = dict[str, Rational]
-"""The probability of going all in, by class."""
+from lpgames.families.push_fold.model.all_in_shares import Shares, read_shares
 
 
-class Outlook(NamedTuple):
-    """What a player faces with each class. Worths are multiplied by `arrival`.
+class ActionValues(NamedTuple):
+    """What each of a player's classes earns by each action, multiplied by `reach`.
 
     Attributes
     ----------
-    arrival
+    reach
         The probability of holding the class and having to act.
     folding, all_in
         The worth of each action.
@@ -43,7 +38,7 @@ class Outlook(NamedTuple):
         What the player earns in the deals where they need not act.
     """
 
-    arrival: Array
+    reach: Array
     folding: Array
     all_in: Array
     walks: Rational
@@ -54,7 +49,7 @@ class Outlook(NamedTuple):
         return as_fraction(self.walks + self.folding @ (1 - chances) + self.all_in @ chances)
 
 
-def outlook(game: PushFold, player: int, other_shares: Shares) -> Outlook:
+def action_values(game: PushFold, player: int, other_shares: Shares) -> ActionValues:
     """Work out what `player` faces when the other goes all in by `other_shares`."""
     deals, wins = deal_counts(), win_counts()
     total = int(deals.sum())
@@ -64,8 +59,8 @@ def outlook(game: PushFold, player: int, other_shares: Shares) -> Outlook:
     meeting = _times(deals, chances) / total
     showdown = _times(wins - wins.T, chances) * (stack / (total * BOARDS))
     if player == 0:
-        return Outlook(dealt, -small * dealt, big * (dealt - meeting) + showdown, 0)
-    return Outlook(meeting, -big * meeting, showdown, small * (1 - meeting.sum()))
+        return ActionValues(dealt, -small * dealt, big * (dealt - meeting) + showdown, 0)
+    return ActionValues(meeting, -big * meeting, showdown, small * (1 - meeting.sum()))
 
 
 def _times(counts: Array, chances: Sequence[Rational]) -> Array:
@@ -76,31 +71,21 @@ def _times(counts: Array, chances: Sequence[Rational]) -> Array:
 
 
 class PushFoldVerifier:
-    """Judges strategies for one game. Nobody may deviate with the hands that `lock` fixes.
+    """Judges strategies for one game. Nobody may deviate with the hands that are `fixed`.
 
-    Attributes
-    ----------
-    settled
-        For each player, the hands that are locked or all in by posting.
-
-    Examples
-    --------
     >>> always_fold = {0: {"random": {"fold": 1}}}
-    >>> PushFoldVerifier(PushFold()).check(always_fold, player=0).guarantee
+    >>> PushFoldVerifier(PushFold(), [{}, {}]).check(always_fold, player=0).guarantee
     Fraction(-1, 2)
     """
 
-    def __init__(self, game: PushFold, lock: Mapping[int, Strategy] | None = None) -> None:
-        self._game = game
-        self.settled, problems, _ = self._read(lock or {}, (0, 1), whole=False)
-        if problems:
-            raise InputError(f"The lock does not fit the game. {' '.join(problems)}")
+    def __init__(self, game: PushFold, fixed: Sequence[Shares]) -> None:
+        self._game, self._fixed = game, fixed
 
     def check(
         self,
         strategies: Mapping[int, Strategy],
-        *,
         tolerance: float | None = None,
+        *,
         share: float = VERIFY_SHARE,
         player: int | None = None,
         exact: bool = True,
@@ -109,22 +94,27 @@ class PushFoldVerifier:
 
         The tolerance is `share` of the pot unless it is given.
         """
-        shares, problems, notes = self._read(strategies, (0, 1) if player is None else (player,))
+        players = (0, 1) if player is None else (player,)
+        shares, problems, notes = read_shares(self._game, strategies, players, whole=True)
         if problems := problems or self._breaches_of_lock(shares):
             return Verdict(problems, notes=notes)
         if player is not None:
-            facing = outlook(self._game, 1 - player, shares[player])
+            facing = action_values(self._game, 1 - player, shares[player])
             worst = -facing.value(self._best_response(1 - player, facing))
             return guarantee_verdict(worst, notes, exact=exact)
-        outlooks = [outlook(self._game, seat, shares[1 - seat]) for seat in (0, 1)]
-        responses = [self._best_response(seat, facing) for seat, facing in enumerate(outlooks)]
+        worths = [action_values(self._game, seat, shares[1 - seat]) for seat in (0, 1)]
+        responses = [self._best_response(seat, facing) for seat, facing in enumerate(worths)]
 
         def explain(seat: int, gain: Number) -> str:
-            return self._explain(seat, gain, outlooks[seat], shares[seat], responses[seat])
+            best, node = responses[seat], self._game.decisions[seat]
+            edges = zip(CLASSES, worths[seat].all_in - worths[seat].folding, strict=True)
+            part, hand = max((edge * (best[h] - shares[seat][h]), h) for h, edge in edges)
+            action = node.actions[-1 if best[hand] else 0]
+            return deviation_sentence(seat, gain, action, infoset_name(hand, node), float(part))
 
         return profile_verdict(
-            [facing.value(own) for facing, own in zip(outlooks, shares, strict=True)],
-            [facing.value(best) for facing, best in zip(outlooks, responses, strict=True)],
+            [facing.value(played) for facing, played in zip(worths, shares, strict=True)],
+            [facing.value(best) for facing, best in zip(worths, responses, strict=True)],
             0,
             share * float(self._game.stakes) if tolerance is None else tolerance,
             explain,
@@ -132,45 +122,17 @@ class PushFoldVerifier:
             exact=exact,
         )
 
-    def _read(
-        self, strategies: Mapping[int, Strategy], players: Sequence[int], *, whole: bool = True
-    ) -> tuple[list[Shares], tuple[str, ...], tuple[str, ...]]:
-        """Give each player's shares, the problems and the notes. A lock need not be `whole`."""
-        ignored = {0, 1} - set(players)
-        wanted = {seat: own for seat, own in strategies.items() if seat not in ignored}
-        spelled_out, clashes = by_class(self._game, wanted)
-        reader = StrategyReader(spelled_out)
-        shares: list[Shares] = [{}, {}]
-        for seat in players:
-            node = self._game.decisions[seat]
-            for hand in CLASSES:
-                name = infoset_name(hand, node)
-                needed = whole or len(node.actions) == 1 or reader.lists(seat, name, name)
-                if needed and (mix := reader.probabilities(seat, name, name, node.actions)):
-                    shares[seat][hand] = rational(mix[-1])
-        reader.report_unused(self._game.players)
-        return shares, clashes or reader.problems(), reader.notes()
-
     def _breaches_of_lock(self, shares: list[Shares]) -> tuple[str, ...]:
         """Name the first hand with which each player departs from the lock."""
         problems = []
-        for seat, (own, fixed) in enumerate(zip(shares, self.settled, strict=True)):
-            hands = [h for h in own if h in fixed and abs(own[h] - fixed[h]) > LOCK_SLACK]
+        for seat, (played, fixed) in enumerate(zip(shares, self._fixed, strict=True)):
+            hands = [h for h in played if h in fixed and abs(played[h] - fixed[h]) > LOCK_SLACK]
             if hands:
                 where = infoset_name(hands[0], self._game.decisions[seat])
                 more = f", and with {len(hands) - 1} more hands" if hands[1:] else ""
                 problems.append(f"Player {seat + 1} departs from the lock at {where!r}{more}.")
         return tuple(problems)
 
-    def _best_response(self, player: int, facing: Outlook) -> Shares:
+    def _best_response(self, player: int, facing: ActionValues) -> Shares:
         better = map(int, facing.all_in > facing.folding)
-        return dict(zip(CLASSES, better, strict=True)) | self.settled[player]
-
-    def _explain(
-        self, player: int, gain: Number, facing: Outlook, own: Shares, best: Shares
-    ) -> str:
-        edges = dict(zip(CLASSES, facing.all_in - facing.folding, strict=True))
-        part, hand = max((edge * (best[hand] - own[hand]), hand) for hand, edge in edges.items())
-        node = self._game.decisions[player]
-        action = node.actions[-1 if best[hand] else 0]
-        return deviation_sentence(player, gain, action, infoset_name(hand, node), float(part))
+        return dict(zip(CLASSES, better, strict=True)) | self._fixed[player]

@@ -12,8 +12,9 @@ from lpgames.catalog.river import River
 from lpgames.core.claims import Policy
 from lpgames.core.display import MOST_ROWS, cell_text
 from lpgames.core.numbers import as_fraction
-from lpgames.families.poker.views.betting_tables import Play, Spot, frequencies
-from lpgames.reporting.hand_grid import grid_figure
+from lpgames.core.proofs import Views
+from lpgames.families.poker.views.tables import ProfileTables, Spot
+from lpgames.reporting.hand_grid import action_colours, grid_figure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,31 +28,28 @@ _HATCH = "#555555"
 _SEATS = ("oop", "ip")
 
 
-def views(game: BettingGame, policy: Policy) -> dict[str, Any]:
-    """Give a solution's `tables`, `overview` and `figures`."""
-    play = Play(game, policy)
+def views(game: BettingGame, policy: Policy) -> Views:
+    """Lay a profile out by card, or for the river by node and class."""
+    profile = ProfileTables(game, policy)
     if not isinstance(game, River):
-        return {
-            "tables": {"strategy": play.strategy_frame, "frequencies": play.frequency_frame},
-            "overview": {_card_title(game, own): partial(_by_card, play, own) for own in (0, 1)},
-            "figures": {"cards": partial(_card_figure, play)},
-        }
+        return Views(
+            {"strategy": profile.strategy_frame, "frequencies": profile.frequency_frame},
+            {_card_title(game, player): partial(_by_card, profile, player) for player in (0, 1)},
+            {"cards": partial(_card_figure, profile)},
+        )
     lines = [node.line or "start" for node in game.tree if node.player is not None]
-    return {
-        "tables": {
-            "strategy": partial(play.strategy_frame, by_hand=True),
-            "classes": play.class_frame,
-            "frequencies": play.frequency_frame,
+    return Views(
+        {
+            "strategy": partial(profile.strategy_frame, by_hand=True),
+            "classes": profile.class_frame,
+            "frequencies": profile.frequency_frame,
         },
-        "overview": {
-            "How often each action is taken, in %": partial(_by_node, play),
-            "First action of oop, by class, in %": partial(_by_class, play),
+        {
+            "How often each action is taken, in %": partial(_by_node, profile),
+            "First action of oop, by class, in %": partial(_by_class, profile),
         },
-        "figures": {
-            "grid": partial(_river_figure, play, None),
-            **{line: partial(_river_figure, play, line) for line in lines},
-        },
-    }
+        {line or "grid": partial(_river_figure, profile, line) for line in (None, *lines)},
+    )
 
 
 def _card_title(game: BettingGame, player: int) -> str:
@@ -60,17 +58,17 @@ def _card_title(game: BettingGame, player: int) -> str:
     return f"Player {player + 1}, by card and situation (in brackets: never reached{cut})"
 
 
-def _by_card(play: Play, player: int) -> "pd.DataFrame":
+def _by_card(profile: ProfileTables, player: int) -> "pd.DataFrame":
     """Lay out cards against situations. In a long deck, neighbours that play alike share a row."""
     import pandas as pd
 
-    spots = [spot for spot in play.spots if spot.player == player][:_SITUATIONS_SHOWN]
-    names = play.game.hand_lists[player].names
+    spots = [spot for spot in profile.spots if spot.player == player][:_SITUATIONS_SHOWN]
+    names = profile.game.hand_lists[player].names
     edges = _run_edges(spots) if len(names) > MOST_ROWS else range(len(names) + 1)
     labels = [
         names[a] if b - a == 1 else f"{names[a]} to {names[b - 1]}" for a, b in pairwise(edges)
     ]
-    columns = {spot.name: [_mix_text(play, spot, card) for card in edges[:-1]] for spot in spots}
+    columns = {spot.name: [_mix_text(profile, spot, card) for card in edges[:-1]] for spot in spots}
     return pd.DataFrame(columns, index=pd.Index(labels, name="card"))
 
 
@@ -79,9 +77,9 @@ def _run_edges(spots: list[Spot]) -> list[int]:
     return [0, *(np.flatnonzero(np.diff(looks).any(axis=0)) + 1).tolist(), looks.shape[1]]
 
 
-def _mix_text(play: Play, spot: Spot, hand: int) -> str:
+def _mix_text(profile: ProfileTables, spot: Spot, hand: int) -> str:
     column = spot.shares[:, hand]
-    shares = map(as_fraction, column) if play.exact else column.round(4).tolist()
+    shares = map(as_fraction, column) if profile.exact else column.round(4).tolist()
     text = ", ".join(
         action if share == 1 else f"{action} {cell_text(share)}"
         for action, share in zip(spot.node.actions, shares, strict=True)
@@ -90,14 +88,14 @@ def _mix_text(play: Play, spot: Spot, hand: int) -> str:
     return text if spot.reach[hand] else f"({text})"
 
 
-def _by_node(play: Play) -> "pd.DataFrame":
+def _by_node(profile: ProfileTables) -> "pd.DataFrame":
     import pandas as pd
 
     def taken(spot: Spot) -> str:
-        mix = zip(spot.node.actions, 100 * frequencies(spot), strict=True)
+        mix = zip(spot.node.actions, 100 * spot.frequencies, strict=True)
         return ", ".join(f"{action} {share:.1f}" for action, share in mix if share >= 0.05)
 
-    spots = sorted(play.spots, key=lambda spot: spot.node.children)
+    spots = sorted(profile.spots, key=lambda spot: spot.node.children)
     rows = [
         (spot.name, _SEATS[spot.player], f"{100 * spot.reach.sum():.1f}", taken(spot))
         for spot in spots
@@ -106,26 +104,25 @@ def _by_node(play: Play) -> "pd.DataFrame":
     return pd.DataFrame(rows, columns=["node", "player", "reach", "actions"])
 
 
-def _by_class(play: Play) -> "pd.DataFrame":
-    opening = play.spots[0]
-    totals = play.class_totals(opening).sort_values("equity", ascending=False, kind="stable")
+def _by_class(profile: ProfileTables) -> "pd.DataFrame":
+    opening = profile.spots[0]
+    totals = profile.class_totals(opening).sort_values("equity", ascending=False, kind="stable")
     percentages = (100 * totals[["equity", *opening.node.actions]]).round(1)
     # Rounding at the scale of the pot turns a solver's 1e-14 into 0.
-    decimals = _VALUE_DIGITS - math.floor(math.log10(play.game.stakes))
+    decimals = _VALUE_DIGITS - math.floor(math.log10(profile.game.stakes))
     return percentages.assign(**{"value in chips": totals["expected_value"].round(decimals) + 0})
 
 
-def _card_figure(play: Play) -> "Figure":
+def _card_figure(profile: ProfileTables) -> "Figure":
     from matplotlib.patches import Patch
 
     from lpgames.reporting.figures import new_figure
-    from lpgames.reporting.hand_grid import action_colours
 
-    spots = sorted(play.spots, key=lambda spot: spot.node.children)[:_MOST_PANELS]
+    spots = sorted(profile.spots, key=lambda spot: spot.node.children)[:_MOST_PANELS]
     rows = -(-len(spots) // 2)
     figure, axes = new_figure(rows, 2, size=(9, 1 + 2.2 * rows), sharey=True)
     colours = action_colours(action for spot in spots for action in spot.node.actions)
-    names = play.game.hand_lists[0].names
+    names = profile.game.hand_lists[0].names
     for panel, spot in zip(axes, spots, strict=True):
         edges = np.array(_run_edges([spot]))
         bottom = np.zeros(len(edges) - 1)
@@ -149,12 +146,12 @@ def _card_figure(play: Play) -> "Figure":
     return figure
 
 
-def _river_figure(play: Play, line: str | None) -> "Figure":
+def _river_figure(profile: ProfileTables, line: str | None) -> "Figure":
     """Draw one node, or else those that play reaches most often."""
-    spots = [s for s in play.spots if (s.name == line if line else s.reach.any())]
+    spots = [s for s in profile.spots if (s.name == line if line else s.reach.any())]
     panels: dict[str, Any] = {}
     for spot in sorted(spots, key=lambda spot: -spot.reach.sum().round(9))[:_SITUATIONS_SHOWN]:
         where = f"after {spot.node.line}" if spot.node.line else "opens"
         title = f"{_SEATS[spot.player]} {where} (reach {spot.reach.sum():.1%})"
-        panels[title] = play.class_totals(spot)[list(spot.node.actions)].to_dict("index")
+        panels[title] = profile.class_totals(spot)[list(spot.node.actions)].to_dict("index")
     return grid_figure(panels)

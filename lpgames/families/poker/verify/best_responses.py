@@ -12,32 +12,25 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from lpgames.catalog.betting import BettingGame, HandList, Node, infoset_name
+from lpgames.catalog.betting import BettingGame, HandList, infoset_name
 from lpgames.core.arrays import Array
 from lpgames.core.claims import Strategy
 from lpgames.core.exact import rational
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.tolerances import LOCK_SLACK, VERIFY_SHARE
-from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
-from lpgames.families.poker.model.hand_strategies import (
-    Lock,
-    below,
-    cell_count,
-    own_nodes,
-    read_locks,
-    read_moves,
-)
+from lpgames.core.verdicts import deviation_sentence, first_few, guarantee_verdict, profile_verdict
+from lpgames.families.poker.model.hand_strategies import Lock, below, own_nodes, read_moves
 
 _MOST_CELLS_FOR_FRACTIONS = 500
 _LEAST_FLOAT_WEIGHT = 1e-100
 
 
-class Table:
+class Matchups:
     """Which hands can meet, and who wins then. Weights are scaled so that the largest is 1."""
 
     def __init__(self, game: BettingGame, *, exact: bool) -> None:
@@ -100,20 +93,10 @@ def _lower_cards(reach: Array) -> Array:
     return np.cumsum(np.hstack([0 * reach[:, :1], reach[:, :-1]]), axis=1)
 
 
-class Prospects(NamedTuple):
-    """What a player's hands earn at each node, weighted by the opposing hands that get there.
-
-    `worth` is for the player's own moves, where those are given, and `best` for a best response.
-    """
-
-    worth: Array
-    best: Array
-
-
-def reach_weights(game: BettingGame, table: Table, player: int, moves: Array) -> Array:
+def reach_weights(game: BettingGame, deals: Matchups, player: int, moves: Array) -> Array:
     """Give each hand's weight times the probability that its own actions lead to each node."""
     reach = np.empty_like(moves)
-    reach[0] = table.weights[player]
+    reach[0] = deals.weights[player]
     for position, node in enumerate(game.tree):
         if node.player is not None:
             factor = moves[below(node)] if node.player == player else 1
@@ -121,15 +104,18 @@ def reach_weights(game: BettingGame, table: Table, player: int, moves: Array) ->
     return reach
 
 
-def prospects(
+def counterfactual_values(
     game: BettingGame,
-    table: Table,
+    deals: Matchups,
     player: int,
     moves: Mapping[int, Array],
     lock: Lock | None = None,
-) -> Prospects:
-    """Value each node against the other player's moves. A best response keeps to `lock`."""
-    worth = _leaf_worth(game, table, player, moves[1 - player])
+) -> tuple[Array, Array]:
+    """Give what each hand earns at each node, weighted by the opposing hands that get there.
+
+    The first array is for the player's `moves`, and the second for a best response within `lock`.
+    """
+    worth = _leaf_worth(game, deals, player, moves[1 - player])
     best = worth.copy()
     for position, node in reversed(list(enumerate(game.tree))):
         if node.player is None:
@@ -144,58 +130,53 @@ def prospects(
         if lock and (fixed := lock.fixed[position]).any():
             mix = lock.moves[children, fixed].astype(best.dtype)
             best[position, fixed] = (mix * best[children, fixed]).sum(axis=0)
-    return Prospects(worth, best)
+    return worth, best
 
 
-def _leaf_worth(game: BettingGame, table: Table, player: int, opposing: Array) -> Array:
-    reach = reach_weights(game, table, 1 - player, opposing)
-    worth = np.zeros((len(game.tree), len(table.weights[player])), dtype=reach.dtype)
+def _leaf_worth(game: BettingGame, deals: Matchups, player: int, opposing: Array) -> Array:
+    reach = reach_weights(game, deals, 1 - player, opposing)
+    worth = np.zeros((len(game.tree), len(deals.weights[player])), dtype=reach.dtype)
     leaves = [position for position, node in enumerate(game.tree) if node.player is None]
     showdowns = [position for position in leaves if game.tree[position].folder is None]
 
     def column(amounts: list[Fraction]) -> Array:
-        return np.array(list(map(table.number, amounts)), dtype=reach.dtype)[:, None]
+        return np.array(list(map(deals.number, amounts)), dtype=reach.dtype)[:, None]
 
-    level = [game.payoffs(game.tree[leaf], _winner(game.tree[leaf]))[player] for leaf in leaves]
-    worth[leaves] = column(level) * table.facing(player, reach[leaves])
+    ends = [game.tree[leaf] for leaf in leaves]
+    level = [game.payoffs(e, None if e.folder is None else 1 - e.folder)[player] for e in ends]
+    worth[leaves] = column(level) * deals.facing(player, reach[leaves])
     swing = [
         game.payoffs(game.tree[leaf], player)[player] - game.payoffs(game.tree[leaf], None)[player]
         for leaf in showdowns
     ]
-    worth[showdowns] += column(swing) * table.lead(player, reach[showdowns])
+    worth[showdowns] += column(swing) * deals.lead(player, reach[showdowns])
     return worth
 
 
-def _winner(leaf: Node) -> int | None:
-    return None if leaf.folder is None else 1 - leaf.folder
-
-
 class BettingVerifier:
-    """Judges any number of strategies in one game. Nobody may deviate where `lock` applies.
+    """Judges any number of strategies in one game. Nobody may deviate where `locks` apply.
 
     >>> from lpgames.catalog import OneCardPoker
     >>> timid = {"K:check": "check", "K:bet": "fold", "A:check": "check", "A:bet": "fold"}
-    >>> BettingVerifier(OneCardPoker(cards=2)).check({1: timid}, player=1).guarantee
+    >>> BettingVerifier(OneCardPoker(cards=2), {}).check({1: timid}, player=1).guarantee
     Fraction(-1, 1)
     """
 
-    def __init__(self, game: BettingGame, lock: Mapping[int, Strategy] | None = None) -> None:
-        self.game = game
-        self._cells = cell_count(game)
-        self.locks = read_locks(game, lock)
-        self._floats = Table(game, exact=False)
+    def __init__(self, game: BettingGame, locks: Mapping[int, Lock]) -> None:
+        self._game, self._locks = game, locks
+        self._floats = Matchups(game, exact=False)
 
     @cached_property
-    def _fractions(self) -> Table:
-        return Table(self.game, exact=True)
+    def _fractions(self) -> Matchups:
+        return Matchups(self._game, exact=True)
 
     @cached_property
     def rounding(self) -> float:
         """A bound on the error of a value that is computed in floats."""
         if self._floats.total < _LEAST_FLOAT_WEIGHT:
             return np.inf
-        terms = sum(map(len, self._floats.weights)) + 2 * len(self.game.tree) + 100
-        return terms * float(np.finfo(float).eps) * float(self.game.largest_pot)
+        terms = sum(map(len, self._floats.weights)) + 2 * len(self._game.tree) + 100
+        return terms * float(np.finfo(float).eps) * float(self._game.largest_pot)
 
     def check(
         self,
@@ -210,57 +191,58 @@ class BettingVerifier:
         Fractions are used for small games, and where rounding could sway the verdict.
         """
         if tolerance is None:
-            tolerance = VERIFY_SHARE * float(self.game.stakes)
+            tolerance = VERIFY_SHARE * float(self._game.stakes)
         if exact is None:
-            exact = self._cells <= _MOST_CELLS_FOR_FRACTIONS or 4 * self.rounding > tolerance
+            cells = len(self._game.tree) * max(map(len, self._floats.weights))
+            exact = cells <= _MOST_CELLS_FOR_FRACTIONS or 4 * self.rounding > tolerance
         players = (0, 1) if player is None else (player,)
-        moves, problems, notes = read_moves(self.game, strategies, players, exact=exact)
+        moves, problems, notes = read_moves(self._game, strategies, players, exact=exact)
         if problems := problems or self._breaches(moves):
             return Verdict(problems, notes=notes)
-        table = self._fractions if exact else self._floats
+        deals = self._fractions if exact else self._floats
         if player is not None:
-            best = self._respond(table, 1 - player, moves)[1]
-            worst = self.game.constant_sum - best - as_fraction(0 if exact else self.rounding)
+            best = self._respond(deals, 1 - player, moves)[1]
+            worst = self._game.constant_sum - best - as_fraction(0 if exact else self.rounding)
             return guarantee_verdict(worst, notes, exact=exact)
-        values, bests = zip(*(self._respond(table, own, moves) for own in players), strict=True)
+        values, bests = zip(*(self._respond(deals, seat, moves) for seat in players), strict=True)
 
-        def explain(own: int, gain: Number) -> str:
-            return deviation_sentence(own, gain, *self._largest_deviation(table, own, moves))
+        def explain(seat: int, gain: Number) -> str:
+            return deviation_sentence(seat, gain, *self._largest_deviation(deals, seat, moves))
 
-        total = self.game.constant_sum
+        total = self._game.constant_sum
         verdict = profile_verdict(values, bests, total, tolerance, explain, notes, exact=exact)
         if exact or verdict.bounds is None:
             return verdict
         lower, upper = verdict.bounds
         return replace(verdict, bounds=(lower - self.rounding, upper + self.rounding))
 
-    def _respond(self, table: Table, player: int, moves: Mapping[int, Array]) -> list[Number]:
+    def _respond(self, deals: Matchups, player: int, moves: Mapping[int, Array]) -> list[Number]:
         """Give the player's value and best response."""
-        found = prospects(self.game, table, player, moves, self.locks.get(player))
-        return [as_fraction(table.weights[player] @ row[0] / table.total) for row in found]
+        found = counterfactual_values(self._game, deals, player, moves, self._locks.get(player))
+        return [as_fraction(deals.weights[player] @ row[0] / deals.total) for row in found]
 
     def _largest_deviation(
-        self, table: Table, player: int, moves: Mapping[int, Array]
+        self, deals: Matchups, player: int, moves: Mapping[int, Array]
     ) -> tuple[str, str, float]:
-        """Split the gain over the information sets, where it adds up exactly, and take the most."""
-        best = prospects(self.game, table, player, moves, self.locks.get(player)).best
-        reach = reach_weights(self.game, table, player, moves[player])
+        """Give the action, the information set and the size of the largest part of a gain."""
+        best = counterfactual_values(self._game, deals, player, moves, self._locks.get(player))[1]
+        reach = reach_weights(self._game, deals, player, moves[player])
         parts = []
-        for position, node in own_nodes(self.game, player):
+        for position, node in own_nodes(self._game, player):
             played = (moves[player][below(node)] * best[below(node)]).sum(axis=0)
-            gains = reach[position] * (best[position] - played) / table.total
+            gains = reach[position] * (best[position] - played) / deals.total
             hand = int(gains.argmax())
             action = node.actions[int(best[below(node), hand].argmax())]
-            name = infoset_name(self.game.hand_lists[player].names[hand], node)
+            name = infoset_name(self._game.hand_lists[player].names[hand], node)
             parts.append((action, name, float(gains[hand])))
         return max(parts, key=lambda part: part[2])
 
     def _breaches(self, moves: Mapping[int, Array]) -> tuple[str, ...]:
         breaches = []
-        for player in self.locks.keys() & moves.keys():
-            fixed, wanted = self.locks[player]
-            names = self.game.hand_lists[player].names
-            for position, node in own_nodes(self.game, player):
+        for player in self._locks.keys() & moves.keys():
+            fixed, wanted = self._locks[player]
+            names = self._game.hand_lists[player].names
+            for position, node in own_nodes(self._game, player):
                 rows = below(node)
                 off = abs(moves[player][rows].astype(float) - wanted[rows].astype(float))
                 broken = np.flatnonzero(fixed[position] & (off.max(axis=0) > LOCK_SLACK))
@@ -268,4 +250,4 @@ class BettingVerifier:
                     f"Player {player + 1} at {infoset_name(names[hand], node)!r} breaks the lock."
                     for hand in broken.tolist()
                 ]
-        return tuple(breaches[:5])
+        return first_few(breaches, "breaches of the lock")

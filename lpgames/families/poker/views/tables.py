@@ -13,7 +13,11 @@ from lpgames.core.arrays import Array, Floats
 from lpgames.core.claims import Policy
 from lpgames.core.numbers import as_fraction
 from lpgames.families.poker.model.hand_strategies import below, own_nodes, read_moves
-from lpgames.families.poker.verify.betting import Table, prospects, reach_weights
+from lpgames.families.poker.verify.best_responses import (
+    Matchups,
+    counterfactual_values,
+    reach_weights,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,19 +41,24 @@ class Spot(NamedTuple):
     def name(self) -> str:
         return self.node.line or "start"
 
+    @property
+    def frequencies(self) -> Floats:
+        """How often each action is taken, over the hands that arrive. NaN if none does."""
+        return _ratio(self.shares.astype(float) @ self.reach, self.reach.sum())
+
 
 def _ratio(total: Floats, weight: Floats) -> Floats:
     return np.asarray(total / np.where(weight > 0, weight, np.nan))
 
 
-class Play:
+class ProfileTables:
     """A profile, with the figures that its tables and plots share.
 
     >>> from lpgames.catalog import OneCardPoker
     >>> first = {"K": "check", "A": "bet", "K:check/bet": "fold", "A:check/bet": "call"}
     >>> second = {"K:check": "check", "A:check": "bet", "K:bet": "fold", "A:bet": "call"}
-    >>> policy = [{at: {move: 1} for at, move in own.items()} for own in (first, second)]
-    >>> Play(OneCardPoker(cards=2), policy).frequency_frame().head(2)
+    >>> policy = [{at: {move: 1} for at, move in pure.items()} for pure in (first, second)]
+    >>> ProfileTables(OneCardPoker(cards=2), policy).frequency_frame().head(2)
        player   node action  reach  frequency
     0       1  start  check    1.0        0.5
     1       1  start    bet    1.0        0.5
@@ -66,17 +75,17 @@ class Play:
     def spots(self) -> list[Spot]:
         """Player 1's nodes, and then player 2's."""
         given = read_moves(self.game, dict(enumerate(self._policy)), (0, 1), exact=self.exact).moves
-        moves = {player: own.astype(float) for player, own in given.items()}
-        table = Table(self.game, exact=False)
-        reaches = [reach_weights(self.game, table, player, moves[player]) for player in (0, 1)]
+        moves = {player: array.astype(float) for player, array in given.items()}
+        deals = Matchups(self.game, exact=False)
+        reaches = [reach_weights(self.game, deals, player, moves[player]) for player in (0, 1)]
         spots = []
         for player in (0, 1):
-            worth = prospects(self.game, table, player, moves).worth
+            worth = counterfactual_values(self.game, deals, player, moves)[0]
             nodes = own_nodes(self.game, player)
             arriving = reaches[1 - player][[position for position, _ in nodes]]
-            meets, leads = table.facing(player, arriving), table.lead(player, arriving)
+            meets, leads = deals.facing(player, arriving), deals.lead(player, arriving)
             for (position, node), met, lead in zip(nodes, meets, leads, strict=True):
-                reach = _ratio(reaches[player][position] * met, table.total)
+                reach = _ratio(reaches[player][position] * met, deals.total)
                 figures = reach, (1 + _ratio(lead, met)) / 2, _ratio(worth[below(node)], met)
                 spots.append(Spot(player, node, given[player][below(node)], *figures))
         return spots
@@ -119,7 +128,7 @@ class Play:
         rows = [
             (spot.player + 1, spot.name, action, spot.reach.sum(), frequency)
             for spot in self.spots
-            for action, frequency in zip(spot.node.actions, frequencies(spot), strict=True)
+            for action, frequency in zip(spot.node.actions, spot.frequencies, strict=True)
         ]
         return pd.DataFrame(rows, columns=["player", "node", "action", "reach", "frequency"])
 
@@ -139,7 +148,7 @@ class Play:
             return np.bincount(classes, np.nan_to_num(figure), len(CLASSES)).astype(float)
 
         reach = totals(spot.reach)
-        means = {name: _ratio(totals(spot.reach * own), reach) for name, own in figures.items()}
+        means = {name: _ratio(totals(spot.reach * row), reach) for name, row in figures.items()}
         counts = totals(spot.reach > 0).astype(int)
         columns = {"combinations": counts, "reach": reach, **means}
         return pd.DataFrame(columns, index=pd.Index(CLASSES, name="class"))[reach > 0]
@@ -147,7 +156,7 @@ class Play:
     @cached_property
     def _classes(self) -> list[list[int]]:
         places = {name: place for place, name in enumerate(CLASSES)}
-        return [[places[class_of(hand)] for hand in own.cards] for own in self.game.hand_lists]
+        return [[places[class_of(hand)] for hand in held.cards] for held in self.game.hand_lists]
 
     def class_frame(self) -> "pd.DataFrame":
         """List `class_totals` for every node, with a row for each action."""
@@ -162,8 +171,3 @@ class Play:
             long = totals.melt(kept, var_name="action", value_name="frequency", ignore_index=False)
             parts.append(long.sort_index(kind="stable"))
         return pd.concat(parts, ignore_index=True)
-
-
-def frequencies(spot: Spot) -> Floats:
-    """Give how often each action is taken, over the hands that arrive. NaN if none does."""
-    return _ratio(spot.shares.astype(float) @ spot.reach, spot.reach.sum())

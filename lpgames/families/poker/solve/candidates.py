@@ -1,0 +1,158 @@
+"""Propose equilibria of a betting game, the likeliest and cheapest first."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from lpgames.catalog.betting import BettingGame
+from lpgames.catalog.one_card_poker import OneCardPoker
+from lpgames.catalog.river import River
+from lpgames.core import progress
+from lpgames.core.family import Attempt
+from lpgames.core.tolerances import CFR_SHARE, SOLVE_SHARE
+from lpgames.errors import CertificationError, TooLargeError, flag
+from lpgames.families.poker.model.hand_strategies import HandStrategy, Lock, cell_count
+from lpgames.families.poker.solve.card_runs import Work, expected_work, solve_by_runs
+from lpgames.families.poker.solve.cfr import discounted_cfr
+from lpgames.families.poker.solve.form import Plans, betting_form
+from lpgames.families.poker.solve.likely_moves import solve_on_likely_moves
+from lpgames.families.poker.solve.program import BettingProgram, entry_count
+from lpgames.numerics import lp
+from lpgames.numerics.saddle.attempts import cfr_fell_short, no_float_answer, require_inexact
+
+EXACT_SIZE = 10_000
+"""Fractions are tried first if the program's entries, and nodes times hands, are within this."""
+
+_FINEST_FLOAT_SHARE = 1e-12
+_ENTRIES_WORTH_PRUNING = 30_000
+_FALLBACK_ENTRIES = 100_000
+_FALLBACK_CELLS = 1_000_000
+_FALLBACK_PIVOTS = 2000
+_UNASKED_PIVOTS = 60
+# Time grows about as the square of the entries, on rivers of 40,000 to 200,000 of them.
+_ENTRIES_IN_A_SECOND = 55_000
+# Times as long as HiGHS's interior point method takes on the whole program.
+_SLOWDOWN_PRUNED, _SLOWDOWN_EXACT, _SLOWDOWN_OTHER_SOLVERS = 0.25, 3, 10
+_ANNOUNCED_SECONDS = 30
+_REFUSED_SECONDS = 3600
+_CFR_WORK = 3e10
+_CFR_WORK_IN_CROSS_CHECK = 5e8
+_CFR_WORK_A_NODE = 1000
+
+
+class Profile(NamedTuple):
+    """Both players' strategies, what found them, and the gap in chips that they should meet."""
+
+    policy: tuple[HandStrategy, ...]
+    solver: str
+    tolerance: float
+
+
+class PokerSolver:
+    """One game and its locks, ready for either method."""
+
+    def __init__(self, game: BettingGame, locks: Mapping[int, Lock]) -> None:
+        self._game, self._locks = game, locks
+        self._cells = cell_count(game)
+        self._form = betting_form(game, locks)
+
+    @cached_property
+    def _work(self) -> Work:
+        entries = entry_count(self._form)
+        if isinstance(self._game, OneCardPoker):
+            return expected_work(self._game, self._locks, entries)
+        return Work(entries, passes=1)
+
+    def by_linear_programming(self, attempt: Attempt) -> Iterator[Profile]:
+        """Propose fractions for a small game, and floats for a large one."""
+        options, tolerance = attempt.options, self._tolerance(attempt, SOLVE_SHARE)
+        if options.exact or tolerance < _FINEST_FLOAT_SHARE * self._game.stakes:
+            self._announce_long_run(_SLOWDOWN_EXACT, attempt)
+            yield from self._in_fractions(None)
+            return
+        small = max(self._work.entries, self._cells) <= EXACT_SIZE
+        if small and options.exact is None and not options.solver:
+            # Weights far apart mislead the first basis, and thousands of exact pivots would follow.
+            with suppress(CertificationError):
+                yield from self._in_fractions(_UNASKED_PIVOTS)
+        yield from self._in_floats(tolerance, attempt)
+        if self._work.entries <= _FALLBACK_ENTRIES and self._cells <= _FALLBACK_CELLS:
+            with suppress(CertificationError):
+                yield from self._in_fractions(_FALLBACK_PIVOTS)
+        raise no_float_answer(attempt)
+
+    def _in_fractions(self, most_pivots: int | None) -> Iterator[Profile]:
+        solve = partial(BettingProgram.exact_plans, most_pivots=most_pivots)
+        if plans := self._plans(solve, enough=0):
+            yield self._profile(plans, "exact simplex", 0.0)
+        if isinstance(self._game, OneCardPoker):
+            # Runs are cut in floats, which can miss a gain that fractions see.
+            yield self._profile(solve(BettingProgram(self._form)), "exact simplex", 0.0)
+
+    def _in_floats(self, tolerance: float, attempt: Attempt) -> Iterator[Profile]:
+        # Simplex comes last: it is slow on running sums, and its vertices cut many more runs.
+        backends, asked = [lp.INTERIOR_POINT, lp.CLARABEL, lp.SIMPLEX], attempt.options.solver
+        if asked and (named := lp.named_backend(asked)).solver != "HIGHS":
+            backends.insert(0, named)
+        no_raises = isinstance(self._game, River) and self._game.raises == 0
+        prunes = no_raises and self._work.entries > _ENTRIES_WORTH_PRUNING
+        for backend in backends:
+            slowdown = 1 if backend is lp.INTERIOR_POINT else _SLOWDOWN_OTHER_SOLVERS
+            self._announce_long_run(slowdown * (_SLOWDOWN_PRUNED if prunes else 1), attempt)
+            if prunes:
+                plans = solve_on_likely_moves(self._form, backend)
+            else:
+                solve = partial(BettingProgram.float_plans, backend=backend)
+                plans = self._plans(solve, enough=tolerance / 10)
+            if plans:
+                yield self._profile(plans, backend.solver.lower(), tolerance)
+            if asked:
+                progress.log.info("The answer of %s failed its check.", backend.solver)
+
+    def by_regret_minimisation(self, attempt: Attempt) -> Iterator[Profile]:
+        """Run discounted CFR, and propose its average whenever that seems to meet the tolerance."""
+        require_inexact(attempt.options)
+        target = tolerance = self._tolerance(attempt, CFR_SHARE)
+        work = _CFR_WORK_IN_CROSS_CHECK if attempt.second_opinion else _CFR_WORK
+        sequences = sum(math.prod(side.shape) for side in self._form.sides)
+        rounds = int(work / (sequences + _CFR_WORK_A_NODE * len(self._game.tree)))
+        with progress.task("CFR batches") as advance:
+            for average in discounted_cfr(self._form, most_rounds=rounds):
+                advance(1)
+                if average.gap <= target or average.rounds == rounds:
+                    yield self._profile(average.plans, "discounted CFR", tolerance)
+                    target = average.gap / 2
+        raise cfr_fell_short(attempt)
+
+    def _announce_long_run(self, slowdown: float, attempt: Attempt) -> None:
+        entries, passes = self._work
+        seconds = slowdown * passes * (entries / _ENTRIES_IN_A_SECOND) ** 2
+        way_out = (
+            f"{flag('method')} cfr is far quicker, and stops within 0.1% of the pot or "
+            f"{flag('tolerance')}."
+        )
+        if seconds > _REFUSED_SECONDS and not attempt.options.confirmed:
+            raise TooLargeError(
+                f"This linear program has about {entries:,.0f} entries, and would take over an "
+                f"hour. {way_out} Add {flag('confirmed')} to run the linear program all the same."
+            )
+        if seconds > _ANNOUNCED_SECONDS:
+            guess = "This linear program may take %s minutes, as a rough guess. %s"
+            progress.log.info(guess, math.ceil(seconds / 60) + 1, way_out)
+
+    def _tolerance(self, attempt: Attempt, share: float) -> float:
+        asked = None if attempt.second_opinion else attempt.options.tolerance
+        return share * float(self._game.stakes) if asked is None else asked
+
+    def _plans(
+        self, solve: Callable[[BettingProgram], Plans | None], enough: float
+    ) -> Plans | None:
+        if isinstance(self._game, OneCardPoker):
+            return solve_by_runs(self._form, self._locks, solve, enough=enough)
+        return solve(BettingProgram(self._form))
+
+    def _profile(self, plans: Plans, solver: str, tolerance: float) -> Profile:
+        moves = enumerate(self._form.moves(plans))
+        return Profile(tuple(HandStrategy(self._game, *each) for each in moves), solver, tolerance)

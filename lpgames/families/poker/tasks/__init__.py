@@ -1,1 +1,0 @@
-"""The jobs that need both a solver and the verifier."""

@@ -1,0 +1,1 @@
+"""Plain data that the solver and the verifier both read."""
