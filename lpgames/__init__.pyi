@@ -2,6 +2,7 @@ from .api.advise import advise as advise
 from .api.check import check as check
 from .api.evaluate import evaluate as evaluate
 from .api.export import export as export
+from .api.match import match as match
 from .api.search import best_move as best_move
 from .api.solve import solve as solve
 from .api.tables import deal_table as deal_table
@@ -26,7 +27,6 @@ from .game import Decision as Decision
 from .game import Game as Game
 from .game import Simultaneous as Simultaneous
 from .game import Terminal as Terminal
-from .play.match import match as match
 from .play.players import Searcher as Searcher
 from .search.result import SearchResult as SearchResult
 from .solution import Solution as Solution

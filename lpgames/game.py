@@ -26,16 +26,26 @@ A game may also have any of these:
     The action that a person typed, and the chance outcome that a ``--roll`` text means.
 ``title``, ``player_names``
     Names for reports and exported files.
-``random_playout(state, seed)``
-    The payoffs of one random game, for a faster Monte Carlo search.
+``random_playout(state, generator)``
+    The payoffs of one game drawn with a `random.Random`, for a faster Monte Carlo search.
 ``render(state)``
     A picture of the state, as text.
+``render_for(state, player)``
+    What a player sees at their turn or at the end, where every move is public and only chance
+    is hidden. It counts only in a class with its own ``traits``, since a subclass may hide more.
+``legends``
+    What a person must know to read the picture, by seat. The last serves all later seats.
+``report_roll(state, outcome)``
+    The player who rolled, and the roll in words, such as ``(0, "1: a bust")``.
+``move_keys``
+    Functions of a move's name in lower case, the strictest first. A typed move stands for the
+    legal one with an equal key, and an empty key equals none. ``parse_move`` overrides them.
 ``heuristic(state)``, ``heuristics``
     A guess at the first player's value, and further guesses by name.
 ``payoff_range``
     The least and the most that the first player can get, for pruning at chance nodes.
 ``graph_size(state)``
-    How many states can follow, so that too large a game is refused at once.
+    How many states and moves can follow, so that too large a game is refused at once.
 ``traits``
     A `Traits` that says what kind of game this is, such as ``Traits(constant_sum=True)``. It
     spares a walk of the game. A subclass does not inherit it, since its rules may differ.

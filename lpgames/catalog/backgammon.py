@@ -3,10 +3,13 @@
 Each side numbers the points from its own home, so its point ``n`` is the other's ``25 - n``.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
+from lpgames.catalog.notation import in_any_order, move_words, run_together
 from lpgames.catalog.rolls import read_dice, sorted_rolls
 from lpgames.game import Chance
 
@@ -97,3 +100,19 @@ def legal_moves(sides: Sides, roll: str) -> dict[str, Sides]:
     if lengths == [2, 2]:
         plays = options[1] | plays
     return {" ".join(plays[after]) or PASS: after for after in sorted(plays)}
+
+
+def _steps(move: str) -> list[tuple[str, str]]:
+    """List a typed move's steps. A hit need not be marked, and 8/6/5 is two steps."""
+    paths = (word.split("/") for word in move_words(move.replace("*", "")))
+    return sorted(step for path in paths for step in pairwise(path))
+
+
+def _net_change(move: str) -> Counter[str]:
+    """Give the change in checkers on each point, which is all that 24/17 says of 24/19 19/17."""
+    change = Counter(end for _, end in _steps(move))
+    change.subtract(start for start, _ in _steps(move))
+    return change
+
+
+MOVE_KEYS = (in_any_order, _steps, _net_change, run_together)

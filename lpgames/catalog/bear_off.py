@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from lpgames.catalog.backgammon import HOME, ROLLS, Checkers, Sides, legal_moves, roll_name
+from lpgames.catalog.backgammon import (
+    HOME,
+    MOVE_KEYS,
+    ROLLS,
+    Checkers,
+    Sides,
+    legal_moves,
+    roll_name,
+)
 from lpgames.catalog.rolls import read_numbers
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
@@ -39,6 +47,7 @@ class BearOff:
     players: ClassVar[int] = 1
     minimizes: ClassVar[bool] = True
     unit: ClassVar[str] = "rolls"
+    move_keys = MOVE_KEYS
 
     def start(self) -> HomeBoard:
         return HomeBoard((HOME,) * CHECKERS)
@@ -73,6 +82,9 @@ class BearOff:
 
     def parse_roll(self, text: str) -> str:
         return roll_name(text)
+
+    def report_roll(self, state: HomeBoard, roll: str) -> tuple[int, str]:
+        return 0, roll
 
     def render(self, state: HomeBoard) -> str:
         lines = [

@@ -159,6 +159,25 @@ def amount_text(amount: Fraction, digits: int = 6) -> str:
         return f"{(Decimal(amount.numerator) / amount.denominator).normalize():f}"
 
 
+def hand_text(
+    held: str, board: str, dead: Fraction | int, wagers: Sequence[Fraction | int], player: int
+) -> str:
+    """Tell a player their hand, the board, the pot with its `dead` chips, and what they owe."""
+    pot, owed = Fraction(dead + sum(wagers)), Fraction(max(wagers) - wagers[player])
+    facts = (
+        f"You hold {held}.",
+        board and f"Board: {board}.",
+        f"Pot: {amount_text(pot)}.",
+        f"You are {amount_text(owed)} behind." if owed else "",
+    )
+    return " ".join(filter(None, facts))
+
+
+def showdown_text(hands: Sequence[object], player: int) -> str:
+    """Turn up both hands for one of two players."""
+    return f"Showdown: you have {hands[player]}, player {2 - player} has {hands[1 - player]}."
+
+
 def listed_sizes(bets: object) -> list[object]:
     """Split the `bets` parameter, which is one size, a list of them or a text with commas."""
     if isinstance(bets, str):
@@ -282,6 +301,17 @@ class BettingGame(ABC):
 
     def state_name(self, state: Deal) -> str:
         return infoset_name(" ".join(state.hands), self.tree[state.node]) or "start"
+
+    @property
+    def board_name(self) -> str:
+        """The cards that both players see."""
+        return ""
+
+    def render_for(self, state: Deal, player: int) -> str:
+        node = self.tree[state.node]
+        if node.player is None:
+            return showdown_text(state.hands, player) if node.folder is None else ""
+        return hand_text(state.hands[player], self.board_name, self.stakes, node.wagers, player)
 
     def render(self, state: Deal) -> str:
         node = self.tree[state.node]

@@ -9,6 +9,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import product
 from typing import Literal, NamedTuple, TypeAlias
 
+from lpgames.catalog.notation import in_any_order, run_together
 from lpgames.core.parameters import require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
@@ -139,6 +140,9 @@ class CantStop:
     step: int = 2
     columns_to_win: int = 3
     players: int = 1
+
+    legends = ("A # is a banked step, and an o is a step of this turn.",)
+    move_keys = (in_any_order, run_together)
 
     def __post_init__(self) -> None:
         require_whole("sides", self.sides, 2, 10)
@@ -313,6 +317,9 @@ class CantStop:
                 raise InputError(f"Only one player can finish column {column}.")
             by_column.append([0 if steps < height in climbed else steps for steps in climbed])
         return tuple(zip(*by_column, strict=True))
+
+    def report_roll(self, state: Position, roll: Dice) -> tuple[int, str]:
+        return state.player, str(roll) if self.play(state, roll).moves else f"{roll}: a bust"
 
     def render(self, state: Position) -> str:
         """Draw a row a column: # is banked, o is this turn's progress, and a dot is to go."""

@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.backgammon import (
     BAR,
+    MOVE_KEYS,
     ROLLS,
     Checkers,
     Sides,
@@ -58,6 +59,8 @@ class Hypergammon:
 
     players: ClassVar[int] = 2
     unit: ClassVar[str] = "win probability"
+    legends = ("You play X.", "You play O. Your point n is the board's 25 - n.")
+    move_keys = MOVE_KEYS
 
     def __post_init__(self) -> None:
         require_whole("checkers", self.checkers, 1, 2)
@@ -116,6 +119,9 @@ class Hypergammon:
 
     def parse_roll(self, text: str) -> str:
         return roll_name(text)
+
+    def report_roll(self, state: Race, roll: str) -> tuple[int, str]:
+        return state.player, roll
 
     def render(self, state: Race) -> str:
         first, second = state.by_player

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
+from lpgames.catalog.betting import hand_text, showdown_text
 from lpgames.game import Chance, Decision, Terminal
 
 RANKS = "JQK"
@@ -67,6 +68,11 @@ class Leduc:
             extra = BET_BY_ROUND[len(hand.cards) - 2] if action in ("bet", "raise") else 0
             paid[len(hand.this_round) % 2] = max(paid) + extra
         return Hand(hand.cards, hand.first_round, (*hand.this_round, action), (paid[0], paid[1]))
+
+    def render_for(self, hand: Hand, player: int) -> str:
+        if isinstance(self.turn(hand), Terminal):
+            return "" if "fold" in hand.this_round else showdown_text(hand.cards, player)
+        return hand_text(hand.cards[player], hand.cards[2:], 0, hand.paid, player)
 
     def state_name(self, hand: Hand) -> str:
         return _view(hand, hand.cards[:2]) or "start"

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from lpgames.catalog.betting import showdown_text
 from lpgames.core.parameters import require_whole
 from lpgames.game import Chance, Decision, Terminal
 
@@ -79,6 +80,11 @@ class LiarsDice:
         if isinstance(action, int):
             return Round((*state.dice, action), state.said)
         return Round(state.dice, (*state.said, action))
+
+    def render_for(self, state: Round, player: int) -> str:
+        if LIAR in state.said:
+            return showdown_text(state.dice, player)
+        return f"Your die shows {state.dice[player]}. A {self.sides} is wild."
 
     def state_name(self, state: Round) -> str:
         parts = (",".join(map(str, state.dice)), "/".join(state.said))

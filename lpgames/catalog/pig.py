@@ -144,6 +144,9 @@ class Pig:
     def parse_roll(self, text: str) -> int:
         return read_one(text, "a face", 1, self.sides)
 
+    def report_roll(self, state: PigState, roll: int) -> tuple[int, str]:
+        return state.player, "1: a bust" if roll == 1 else str(roll)
+
     def render(self, state: PigState) -> str:
         if state.scores[state.player] >= self.goal:
             return f"Player {state.player + 1} has reached {self.goal}."

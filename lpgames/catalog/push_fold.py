@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 
-from lpgames.catalog.betting import Deal, Node, Tree, amount_text, betting_traits, infoset_name
+from lpgames.catalog.betting import (
+    Deal,
+    Node,
+    Tree,
+    amount_text,
+    betting_traits,
+    hand_text,
+    infoset_name,
+    showdown_text,
+)
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import PLACES, deal_counts, equity
 from lpgames.core.numbers import Number
@@ -115,6 +124,13 @@ class PushFold:
 
     def state_name(self, state: Deal) -> str:
         return infoset_name(" ".join(state.hands), self.tree[state.node]) or "start"
+
+    def render_for(self, state: Deal, player: int) -> str:
+        node = self.tree[state.node]
+        if node.player is not None:
+            return hand_text(state.hands[player], "", 0, node.wagers, player)
+        showdown = f"{showdown_text(state.hands, player)} The pot is shared by equity."
+        return showdown if node.folder is None else ""
 
     def render(self, state: Deal) -> str:
         node = self.tree[state.node]

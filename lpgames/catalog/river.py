@@ -110,6 +110,10 @@ class River(BettingGame):
     def _board(self) -> tuple[cards.Card, ...]:
         return cards.parse_board(self.board)
 
+    @property
+    def board_name(self) -> str:
+        return cards.cards_name(self._board)
+
     @cached_property
     def _ranges(self) -> tuple[Range, Range]:
         return self._beside_board("oop", self.oop), self._beside_board("ip", self.ip)

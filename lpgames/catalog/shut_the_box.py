@@ -7,6 +7,7 @@ from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
 
+from lpgames.catalog.notation import in_any_order, run_together
 from lpgames.catalog.rolls import read_dice, read_numbers, read_one, read_set, set_name
 from lpgames.core.parameters import require_choice, require_whole
 from lpgames.errors import InputError
@@ -74,6 +75,8 @@ class ShutTheBox:
     players: int = 2
     tiles: int = 9
     objective: str = "shut"
+
+    move_keys = (in_any_order, run_together)
 
     def __post_init__(self) -> None:
         require_whole("players", self.players, 1, 2)
@@ -149,6 +152,9 @@ class ShutTheBox:
         if len(read_numbers(text, "a roll such as 9 or 4+5")) == 2:
             return sum(read_dice(text, 2))
         return read_one(text, "a total", 1, 12)
+
+    def report_roll(self, state: BoxState, roll: int) -> tuple[int, str]:
+        return 1 if state.target else 0, str(roll)
 
     def render(self, state: BoxState) -> str:
         tiles = (str(tile) if tile in state.tiles else "." for tile in self.start().tiles)

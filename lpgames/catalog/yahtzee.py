@@ -1,10 +1,12 @@
 """Solitaire Yahtzee."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from typing import ClassVar, NamedTuple
 
+from lpgames.catalog.notation import in_any_order
 from lpgames.catalog.rolls import Dice, read_dice, read_one, sorted_rolls
 from lpgames.catalog.yahtzee_card import (
     BOXES,
@@ -55,6 +57,12 @@ def keepings(dice: Dice) -> dict[str, Dice]:
     }
 
 
+def _dice_kept(move: str) -> list[str]:
+    """Read the dice of a typed move such as ``keep 566``, ``k66`` or ``6 6 5``."""
+    kept = re.fullmatch(r"(?:k|keep)?([\d\s,]+)", move)
+    return sorted(re.findall(r"\d", kept[1])) if kept else []
+
+
 @cache
 def _rolls_around(kept: Dice) -> Chance:
     return Chance(
@@ -101,6 +109,8 @@ class Yahtzee:
 
     players: ClassVar[int] = 1
     unit: ClassVar[str] = "points"
+    legends = ("To keep dice, type them: 33. To score, type the start of a box's name: full.",)
+    move_keys = (in_any_order, _dice_kept)
 
     def __post_init__(self) -> None:
         require_choice("joker", self.joker, "forced", "free", "none")
@@ -169,6 +179,9 @@ class Yahtzee:
     def parse_roll(self, text: str) -> str:
         """Read the five dice that lie on the table after a roll, kept ones included."""
         return dice_name(read_dice(text, DICE))
+
+    def report_roll(self, state: YahtzeeState, roll: str) -> tuple[int, str]:
+        return 0, roll
 
     def render(self, state: YahtzeeState) -> str:
         card, roll, dice = state

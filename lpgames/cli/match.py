@@ -33,7 +33,7 @@ def command(
     as_json: shared.Json = False,
 ) -> None:
     """Play a seeded match between two heuristics or policies."""
-    from lpgames.play.match import match
+    from lpgames.api.match import match
 
     result = match(
         shared.open_game(game, parameters, labels),

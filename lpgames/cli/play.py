@@ -13,8 +13,9 @@ from lpgames.cli.terminal import console, say
 from lpgames.errors import InputError, UnsupportedError
 
 if TYPE_CHECKING:
-    from lpgames.play.play import Sitting
-    from lpgames.simulation.referee import Choice, Question, Step
+    from lpgames.play.seating import Sitting
+    from lpgames.simulation.playout import Step
+    from lpgames.simulation.referee import Choice, Question
 
 Depth = Annotated[int | None, typer.Option(help="The plies that a search looks ahead.")]
 Seconds = Annotated[float | None, typer.Option(help="The time for each search.")]
@@ -38,7 +39,7 @@ def command(
     labels: shared.Labels = None,
 ) -> None:
     """Play against the solver in the terminal."""
-    from lpgames.play.play import sit_down
+    from lpgames.play.seating import sit_down
 
     sitting = sit_down(
         shared.open_game(game, parameters, labels),
@@ -50,8 +51,8 @@ def command(
     )
     seed = random.SystemRandom().getrandbits(32) if seed is None else seed
     say(f"You are player {seat}. {_HELP}")
-    if sitting.sight.legend:
-        say(sitting.sight.legend)
+    if sitting.view.legend:
+        say(sitting.view.legend)
     total = 0.0
     try:
         for number in range(1, games + 1):
@@ -74,41 +75,39 @@ class _Screen:
     def play(self, seed: str) -> float:
         from lpgames.simulation.referee import play_game, standing
 
-        sight = self.sitting.sight
+        view = self.sitting.view
         players = self.sitting.players(self.ask)
         payoffs, state, *_ = play_game(
-            sight.game, players, self.sitting.start, seed=seed, watch=self.watch
+            view.rules.game, players, self.sitting.start, seed=seed, watch=self.watch
         )
-        if ending := sight.ending(state, self.last and self.last.move):
+        if ending := view.ending(state):
             say(f"\n{ending}")
         verdict = "Game over."
         if len(payoffs) > 1:
-            verdict = ("A draw.", "You win.", "You lose.")[
-                standing(sight.game, payoffs, sight.seat)
-            ]
+            verdict = ("A draw.", "You win.", "You lose.")[standing(view.rules, payoffs, view.seat)]
         say(f"{verdict} {self.scores('Payoffs', payoffs)}", style="bold")
-        return payoffs[sight.seat]
+        return payoffs[view.seat]
 
     def scores(self, title: str, amounts: tuple[float, ...]) -> str:
-        sight = self.sitting.sight
-        unit = getattr(sight.game, "unit", "")
-        parts = (f"{sight.who(seat).lower()} {x + 0.0:.6g}" for seat, x in enumerate(amounts))
+        view = self.sitting.view
+        unit = view.rules.unit
+        parts = (f"{view.who(seat).lower()} {x + 0.0:.6g}" for seat, x in enumerate(amounts))
         return f"{title}{f' ({unit})' if unit else ''}: {', '.join(parts)}"
 
     def watch(self, step: "Step") -> None:
         self.last = step
-        for line in self.sitting.sight.report(step):
+        for line in self.sitting.view.report(step):
             say(line)
 
     def ask(self, question: "Question") -> "Choice":
         from lpgames.play.typed_moves import listed, read_move
 
-        sight = self.sitting.sight
+        view = self.sitting.view
         names = set(map(str, question.actions))
         if len(names) == 1:
             return question.certainly(question.actions[0])
-        say(f"\n{sight.picture(question)}")
-        if self.last and any(self.last.rewards) and not sight.hidden:
+        say(f"\n{view.picture(question)}")
+        if self.last and any(self.last.rewards) and not view.hidden:
             say(self.scores("So far", self.last.rewards))
         _say_wrapped(f"Moves: {listed(question.actions)}")
         while True:
@@ -122,7 +121,7 @@ class _Screen:
                 elif word in ("help", ""):
                     say(_HELP)
                 else:
-                    return question.certainly(read_move(sight.game, question, text))
+                    return question.certainly(read_move(view.rules.game, question, text))
             except (InputError, UnsupportedError) as error:
                 _say_wrapped(str(error))
 

@@ -1,50 +1,28 @@
 """The strongest player that can be had without a long wait."""
 
-import math
-from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 from lpgames.catalog import catalog_name
-from lpgames.catalog.table import TableGame
 from lpgames.core import progress
-from lpgames.core.census import Census
-from lpgames.core.rules import starting_state
-from lpgames.driver.size import survey
+from lpgames.core.census import Census, survey
+from lpgames.core.family import Problem
+from lpgames.core.options import NASH
+from lpgames.driver.families import Families
 from lpgames.errors import CertificationError, UnsupportedError
-from lpgames.game import Game, State
+from lpgames.game import State
 from lpgames.play.players import Searcher, make_player
-from lpgames.play.sight import CARD_GAMES
 from lpgames.simulation.referee import Choice, Player, Question
 
 USUAL_LIMITS = Searcher(seconds=1.0)
 
-_BOARD_GAMES = ("tic-tac-toe", "kalah", "othello", "checkers")
-_SIMULTANEOUS_GAMES = ("goofspiel", "soccer")
 
-
-def _few_cant_stop_states(game: Any, start: Any) -> bool:
-    from lpgames.families.cant_stop.solve.play import state_count
-    from lpgames.families.cant_stop.tasks.advice import MOST_STATES_ALONE, MOST_STATES_WITH_RIVALS
-
-    limit = MOST_STATES_ALONE if game.players == 1 else MOST_STATES_WITH_RIVALS
-    return state_count(game, start) <= limit
-
-
-def _few_pig_states(game: Any, start: Any) -> bool:
-    needs = [game.goal - score for score in start.scores]
-    return bool(math.prod(needs) * sum(needs) * game.sides <= 15_000_000)
-
-
-# Each rule passes the sizes that are solved in about ten seconds. Other catalog games always are,
-# or have no better player than their solution.
-_QUICK: dict[str, Callable[[Any, Any], bool]] = {
-    "cant-stop": _few_cant_stop_states,
-    "pig": _few_pig_states,
-    "hypergammon": lambda game, start: game.checkers == 1,
-    "shut-the-box": lambda game, start: game.players == 1 or game.tiles <= 11,
-    "goofspiel": lambda game, start: game.cards <= 6,
-}
+def is_quick(problem: Problem) -> bool:
+    """Ask the first family that has a method for the game, by what the game declares."""
+    for family in Families(problem):
+        rows = (row for row in family.methods() if row.concept == NASH)
+        if any(row.refuses(problem.rules.traits) is None for row in rows):
+            return family.is_quick()
+    return False
 
 
 class Experts:
@@ -58,15 +36,18 @@ class Experts:
         Whether a search applies: nothing is hidden, and the players move in turn.
     """
 
-    def __init__(self, game: Game, position: State | str | None) -> None:
-        self._game, self._position = game, position
-        self._name = name = catalog_name(game)
-        if name or isinstance(game, TableGame):
-            self.hidden = name in CARD_GAMES
-            self.searchable = not (self.hidden or name in (None, *_SIMULTANEOUS_GAMES))
-            self._quick = name not in _QUICK or _QUICK[name](game, starting_state(game, position))
+    def __init__(self, problem: Problem) -> None:
+        self._game, self._position, self._rules = problem.game, problem.position, problem.rules
+        self._built_in = catalog_name(problem.game) is not None
+        traits = problem.rules.traits
+        if traits.table:
+            self.hidden, self.searchable, self._quick = False, False, True
+        elif self._built_in:
+            self.hidden = traits.hidden is not False
+            self.searchable = not (self.hidden or traits.simultaneous)
+            self._quick = self.hidden or is_quick(problem)
         else:
-            found = survey(game)
+            found = survey(problem.game)
             self.hidden = bool(found.information_sets)
             self.searchable = not (self.hidden or found.simultaneous)
             self._quick = not self.searchable or isinstance(found, Census)
@@ -80,16 +61,17 @@ class Experts:
         return lambda asked: prepared()(asked) if len(asked.actions) > 1 else Choice([1.0])
 
     def _prepare(self, limits: Searcher) -> Player:
-        if limits.limited or self._name in _BOARD_GAMES:
+        # A built-in game has a heuristic only where a search is the way to play it.
+        if limits.limited or (self._built_in and self._rules.heuristic):
             return make_player(self._game, self._searcher(limits))
         if self._quick and (solved := self._solved(self._position)):
             return solved
-        policy = next(iter(getattr(self._game, "policies", ())), None)
+        policy = next(iter(self._rules.policies), None)
         stand_in = policy or (self._searcher(limits) if self.searchable else "uniform")
-        name = getattr(stand_in, "name", stand_in)
+        name = stand_in if isinstance(stand_in, str) else stand_in.name
         progress.log.info("This game has no quick solution, so the computer goes by %s.", name)
         player = make_player(self._game, stand_in)
-        return player if self._quick or self._name not in _QUICK else self._to_the_ending(player)
+        return player if self._quick or not self._built_in else self._to_the_ending(player)
 
     def _solved(self, position: State | str | None) -> Player | None:
         try:
@@ -100,11 +82,11 @@ class Experts:
 
     def _to_the_ending(self, stand_in: Player) -> Player:
         """Hand over to optimal play once the rest of the game is quick to solve."""
-        is_quick, ending = _QUICK[self._name or ""], None
+        ending = None
 
         def choose(question: Question) -> Choice:
             nonlocal ending
-            if not is_quick(self._game, question.state):
+            if not is_quick(Problem(self._game, question.state)):
                 ending = None  # The next game will have another ending.
                 return stand_in(question)
             ending = ending or self._solved(question.state) or stand_in
@@ -114,7 +96,7 @@ class Experts:
 
     def _searcher(self, limits: Searcher) -> Searcher:
         """Without a heuristic, a search that cannot reach the end learns only from playouts."""
-        blind = not (hasattr(self._game, "heuristic") or limits.depth)
-        sampled = blind and (self._name or not self._quick)
+        blind = not (self._rules.heuristic or limits.depth)
+        sampled = blind and (self._built_in or not self._quick)
         searcher = Searcher(method="mcts" if sampled else None)
         return searcher.within(limits if limits.limited else USUAL_LIMITS, USUAL_LIMITS)

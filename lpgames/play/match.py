@@ -8,18 +8,19 @@ intervals are computed from the rounds' means: Student's for payoffs, and Wilson
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lpgames.api.inputs import as_game
 from lpgames.core import progress
 from lpgames.core.arrays import Floats
 from lpgames.core.display import as_html
+from lpgames.core.family import Problem
 from lpgames.core.parameters import require_whole
-from lpgames.core.rules import player_count, starting_state
+from lpgames.core.rules import Rules
 from lpgames.errors import InputError, UnsupportedError
-from lpgames.game import Game, State
+from lpgames.game import Game
 from lpgames.play.players import Searcher, as_contender, make_player
 from lpgames.simulation.referee import Player, play_game, require_a_move, standing
 
@@ -114,60 +115,32 @@ class _Round(NamedTuple):
     by_lot: bool
 
 
-def match(
-    game: Any,
-    first: Any,
-    second: Any,
+def play_match(
+    problem: Problem,
+    given: Sequence[Any],
+    limits: Searcher,
     *,
-    games: int = DEFAULT_GAMES,
-    seed: int = 0,
-    depth: int | None = None,
-    seconds: float | None = None,
-    opening: int | None = None,
-    position: State | str | None = None,
+    games: int,
+    seed: int,
+    opening: int | None,
 ) -> MatchResult:
-    """Play two contenders against each other, with the seats swapped.
-
-    Parameters
-    ----------
-    first, second
-        A `Searcher`; the name of a heuristic or of a search method, or ``"search"``, with an
-        optional depth as in ``"material@6"``; or any policy that `lpgames.evaluate` takes.
-    games
-        How many to play. It is rounded up to whole rounds.
-    depth, seconds
-        The limits of each search that has none of its own. The default is depth 4. A limit in
-        seconds makes the result depend on the machine.
-    opening
-        The random plies with which each round begins. The default is none, or up to 4 where
-        every round would otherwise be the same.
-    position
-        Where every game starts.
-
-    Examples
-    --------
-    >>> from lpgames.catalog import TicTacToe
-    >>> result = match(TicTacToe(), "open-lines@2", "uniform", games=20)
-    >>> result.losses, result.stronger
-    (0, 0)
-    """
-    game = as_game(game)
-    seats = max(player_count(game), 2)
+    """Play the match that `lpgames.match` describes."""
+    game, rules = problem.game, problem.rules
+    seats = max(rules.players, 2)
     require_whole("games", games, 2 * seats, MOST_GAMES)
     require_whole("opening", opening or 0, 0, 1000)
-    if getattr(game, "criterion", "total") == "average":
+    if rules.average:
         raise UnsupportedError(
             "A match needs games that end. Use `evaluate` for an average reward."
         )
-    start = starting_state(game, position)
-    require_a_move(game, start)
-    contenders = _contenders(game, (first, second), Searcher(depth=depth, seconds=seconds))
-    players = [make_player(game, contender, position) for contender in contenders]
+    require_a_move(game, problem.start)
+    contenders = _contenders(game, given, limits)
+    players = [make_player(game, contender, problem.position) for contender in contenders]
     count = -(-games // seats)
     results: list[list[tuple[float, float, int]]] = []
     with progress.task("Playing", total=count) as advance:
         while len(results) < count:
-            played = _play_round(game, players, start, f"{seed} {len(results)}", opening or 0)
+            played = _play_round(problem, players, f"{seed} {len(results)}", opening or 0)
             if opening is None:
                 opening = 0 if played.by_lot else min(_OPENING_PLIES, played.plies // 3)
                 if opening:
@@ -175,7 +148,7 @@ def match(
             results.append(played.games)
             advance(1)
     names = _name(contenders[0]), _name(contenders[1])
-    return _tally(game, names, np.array(results), opening or 0, seed)
+    return _tally(rules, names, np.array(results), opening or 0, seed)
 
 
 def _contenders(game: Game, given: Sequence[Any], limits: Searcher) -> list[Any]:
@@ -189,22 +162,21 @@ def _contenders(game: Game, given: Sequence[Any], limits: Searcher) -> list[Any]
 def _name(contender: Any) -> str:
     if isinstance(contender, Searcher):
         return contender.name
-    written = isinstance(contender, str) or hasattr(contender, "__fspath__")
+    written = isinstance(contender, str | PathLike)
     return str(contender) if written else getattr(contender, "__name__", "policy")
 
 
-def _play_round(
-    game: Game, players: Sequence[Player], start: State, seed: str, opening: int
-) -> _Round:
-    count = player_count(game)
+def _play_round(problem: Problem, players: Sequence[Player], seed: str, opening: int) -> _Round:
+    game, rules, start = problem.game, problem.rules, problem.start
+    count = rules.players
     tables = [[players[other != seat] for other in range(count)] for seat in range(max(count, 2))]
     outcomes = [play_game(game, table, start, seed=seed, opening=opening) for table in tables]
     if count == 1:
         first, second = (outcome.payoffs[0] for outcome in outcomes)
-        games = [(first, second, standing(game, (first, second), 0))]
+        games = [(first, second, standing(rules, (first, second), 0))]
     else:
         games = [
-            (paid[seat], (sum(paid) - paid[seat]) / (count - 1), standing(game, paid, seat))
+            (paid[seat], (sum(paid) - paid[seat]) / (count - 1), standing(rules, paid, seat))
             for seat, (paid, *_) in enumerate(outcomes)
         ]
     by_lot = any(outcome.by_lot for outcome in outcomes)
@@ -212,20 +184,20 @@ def _play_round(
 
 
 def _tally(
-    game: Game, names: tuple[str, str], results: Floats, opening: int, seed: int
+    rules: Rules, names: tuple[str, str], results: Floats, opening: int, seed: int
 ) -> MatchResult:
     first, second, standings = results.mean(axis=1).T
     wins, draws, losses = (int((results[..., 2] == sign).sum()) for sign in (1, 0, -1))
     difference, score = _mean(first - second), _share((standings + 1) / 2)
     lower, upper = difference.interval
-    ahead = None if lower <= 0 <= upper else (lower > 0) != getattr(game, "minimizes", False)
+    ahead = None if lower <= 0 <= upper else (lower > 0) != rules.minimizes
     notes: tuple[str, ...] = ()
     if np.ptp(first - second) == 0:
         notes = ("Every round had the same margin, so only the score's interval shows any doubt.",)
         ahead = None if score.interval[0] <= 0.5 <= score.interval[1] else ahead
     return MatchResult(
         names=names,
-        games=len(results) * max(player_count(game), 2),
+        games=len(results) * max(rules.players, 2),
         wins=wins,
         draws=draws,
         losses=losses,
@@ -235,7 +207,7 @@ def _tally(
         stronger=None if ahead is None else int(not ahead),
         opening=opening,
         seed=seed,
-        unit=getattr(game, "unit", ""),
+        unit=rules.unit,
         notes=notes,
     )
 

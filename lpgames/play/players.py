@@ -6,10 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lpgames.api.search import run_search
-from lpgames.api.solve import solve
-from lpgames.core.policies import GivenPolicy, resolve_policy
+from lpgames.core.family import Problem
+from lpgames.core.policies import GivenPolicy, with_optimal_play
+from lpgames.core.rules import Rules
+from lpgames.driver.policies import resolve_policy
+from lpgames.driver.searching import search
 from lpgames.errors import InputError, unknown_name
+from lpgames.formats.user_code import load_object
 from lpgames.game import Game, State
 from lpgames.search.settings import METHODS, SAMPLING, Settings
 from lpgames.simulation.referee import Choice, Player, Question
@@ -54,17 +57,15 @@ def as_contender(game: Game, given: Any) -> Any:
     if not isinstance(given, str):
         return given
     name, at, depth = given.rpartition("@") if "@" in given else (given, "", "")
-    heuristics = getattr(game, "heuristics", {})
+    heuristics = Rules(game).heuristics
     if name.startswith("search:"):
-        from lpgames.formats.user_code import load_object
-
         searcher = Searcher(heuristic=load_object(name.removeprefix("search:")))
     elif name in heuristics:
         searcher = Searcher(heuristic=name)
     elif name == "search" or name in METHODS:
         searcher = Searcher(method=name if name in METHODS else None)
     else:
-        policies = ["uniform", "optimal", *getattr(game, "policies", {})]
+        policies = ["uniform", "optimal", *Rules(game).policies]
         if given in policies or Path(given).suffix or Path(given).exists():
             return given
         raise unknown_name("player", given, [*policies, *heuristics, "search", *METHODS])
@@ -77,13 +78,7 @@ def make_player(game: Game, contender: Any, position: State | str | None = None)
     """Make a player, for any seat, from a `Searcher` or from any policy that `evaluate` takes."""
     if isinstance(contender, Searcher):
         return partial(_search, game, contender)
-    policies = resolve_policy(game, contender)
-    if any(policy.name == "optimal" for policy in policies):
-        solved = solve(game, position=position).policy
-        policies = tuple(
-            replace(policy, strategy=solved[seat]) if policy.name == "optimal" else policy
-            for seat, policy in enumerate(policies)
-        )
+    policies = with_optimal_play(resolve_policy(Problem(game, position), contender))
     return partial(_follow, game, policies)
 
 
@@ -97,7 +92,7 @@ def _follow(game: Game, policies: Sequence[GivenPolicy], question: Question) -> 
 def _search(game: Game, searcher: Searcher, question: Question) -> Choice:
     if len(question.actions) == 1:
         return Choice([1.0])
-    found = run_search(game, question.state, Settings(seed=question.seed, **vars(searcher)))
+    found = search(game, question.state, Settings(seed=question.seed, **vars(searcher)))
     if found.interrupted:
         raise KeyboardInterrupt
     depth = "" if found.method in SAMPLING else f" at depth {found.depth}"

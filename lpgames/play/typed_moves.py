@@ -1,14 +1,12 @@
 """Find the legal move that a person means."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
-from lpgames.catalog import catalog_name
+from lpgames.catalog.notation import move_words, run_together
+from lpgames.core.rules import Rules
 from lpgames.errors import InputError
 from lpgames.game import Action, Game
-from lpgames.play.sight import DICE_GAMES
 from lpgames.simulation.referee import Question
 
 MOST_LISTED = 60
@@ -27,10 +25,10 @@ def read_move(game: Game, question: Question, text: str) -> Action:
     names = {str(action): action for action in question.actions}
     if text in names:
         return names[text]
-    if hasattr(game, "parse_move"):
-        return game.parse_move(question.state, text)
-    for fits in _readings(text.lower(), dice=catalog_name(game) in DICE_GAMES):
-        matches = [name for name in names if fits(name.lower())]
+    rules = Rules(game)
+    if rules.parse_move:
+        return rules.parse_move(question.state, text)
+    for matches in _readings(text.lower(), list(names), rules.move_keys):
         if len(matches) == 1:
             return names[matches[0]]
         if matches:
@@ -38,44 +36,22 @@ def read_move(game: Game, question: Question, text: str) -> Action:
     raise InputError(f"{text!r:.40} is not legal. Choose from: {listed(list(names))}.")
 
 
-def _readings(text: str, *, dice: bool) -> Iterator[Callable[[str], bool]]:
-    """Give the ways in which `text` may fit a name, the strictest first."""
-    yield lambda name: name.split() == text.split()
-    if not (words := _words(text)):
-        return
-    if dice:
-        yield lambda name: sorted(_words(name)) == sorted(words)
-        if kept := re.fullmatch(r"(?:k|keep)?([\d\s,]+)", text):
-            faces = sorted(re.findall(r"\d", kept[1]))
-            yield lambda name: name.startswith("keep ") and sorted(name[len("keep ") :]) == faces
-        if "/" in text:
-            yield lambda name: _steps(name) == _steps(text)
-            yield lambda name: _net_change(name) == _net_change(text)
-    if dice or text[0].isalpha():
-        yield lambda name: "".join(_words(name)) == "".join(words)
+def _readings(
+    text: str, names: list[str], keys: Sequence[Callable[[str], object]]
+) -> Iterator[list[str]]:
+    """Give the names that `text` fits, under looser and looser readings."""
+    for key in (str.split, *keys, *[run_together] * text[:1].isalpha()):
+        if typed := key(text):
+            yield [name for name in names if key(name.lower()) == typed]
     # A part of a number is another number, so only a word may be cut short.
-    if text[-1].isalpha():
-        yield lambda name: _words(name)[1:] == words
-        yield lambda name: any(
-            "".join(_words(name)[first:]).startswith("".join(words)) for first in (0, 1)
-        )
-
-
-def _steps(move: str) -> list[tuple[str, str]]:
-    """List a backgammon move's steps. A hit need not be marked, and 8/6/5 is two steps."""
-    paths = (word.split("/") for word in _words(move.replace("*", "")))
-    return sorted(step for path in paths for step in pairwise(path))
-
-
-def _net_change(move: str) -> Counter[str]:
-    """Give the change in checkers on each point, which is all that 24/17 says of 24/19 19/17."""
-    change = Counter(end for _, end in _steps(move))
-    change.subtract(start for start, _ in _steps(move))
-    return change
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\s,+_-]+", text)
+    if text[-1:].isalpha():
+        words = {name: move_words(name.lower()) for name in names}
+        yield [name for name in names if words[name][1:] == move_words(text)]
+        yield [
+            name
+            for name in names
+            if any("".join(words[name][first:]).startswith(run_together(text)) for first in (0, 1))
+        ]
 
 
 def listed(actions: Sequence[Action]) -> str:

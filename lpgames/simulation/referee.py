@@ -2,16 +2,15 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from lpgames.core.numbers import Number
-from lpgames.core.rules import random_move, state_name
-from lpgames.errors import InputError, RulesError, UnsupportedError
+from lpgames.core.rules import Rules, random_move, state_name
+from lpgames.errors import InputError, RulesError
 from lpgames.game import Action, Chance, Decision, Game, Simultaneous, State, Terminal
+from lpgames.simulation.playout import Prompt, Step, play_out
 
 LONGEST_GAME = 200_000
-
-_NEGLIGIBLE_WEIGHT = 1e-12
 
 
 class Question(NamedTuple):
@@ -40,15 +39,6 @@ class Choice(NamedTuple):
 
 
 Player: TypeAlias = Callable[[Question], Choice]
-
-
-class Step(NamedTuple):
-    """A move that was made at `state`, and each player's rewards so far, that move included."""
-
-    state: State
-    turn: Decision | Chance | Simultaneous
-    move: Action
-    rewards: tuple[float, ...]
 
 
 class Outcome(NamedTuple):
@@ -81,30 +71,26 @@ def play_game(
     (1.0, -1.0)
     """
     dice, *draws = (random.Random(f"{seed} {stream}") for stream in range(len(players) + 1))
-    reward, discount = getattr(game, "reward", None), float(getattr(game, "discount", 1))
-    state, totals, weight, plies, by_lot = start, (0.0,) * len(players), 1.0, 0, False
-    for _ in range(LONGEST_GAME):
+    plies, by_lot = 0, False
+
+    def prompt_at(state: State) -> Prompt:
         turn = game.turn(state)
-        if isinstance(turn, Terminal):
-            return Outcome(_paid(totals, turn.payoffs, weight), state, plies, by_lot)
-        if weight < _NEGLIGIBLE_WEIGHT:
-            return Outcome(totals, state, plies, by_lot)
+        return turn, tuple if isinstance(turn, Terminal) else partial(move_at, state, turn)
+
+    def move_at(state: State, turn: Decision | Chance | Simultaneous) -> Action:
+        nonlocal plies, by_lot
         if isinstance(turn, Decision | Simultaneous) and turn.actions and plies >= opening:
             move, drawn = _ask(players, draws, state, turn)
         else:
             move, drawn = random_move(turn, dice), True
+        plies += not isinstance(turn, Chance)
         by_lot |= drawn
-        if not isinstance(turn, Chance):
-            weight *= discount if plies else 1
-            plies += 1
-        if reward:
-            totals = _paid(totals, reward(state, move), weight)
-        if watch:
-            watch(Step(state, turn, move, totals))
-        state = game.play(state, move)
-    raise UnsupportedError(
-        f"The game did not end within {LONGEST_GAME:,} moves. "
-        f"It was left at {state_name(game, state)!r}."
+        return move
+
+    rules = Rules(game)
+    rules.players = len(players)  # Counting them anew might take a whole game.
+    return Outcome(
+        *play_out(rules, start, prompt_at, longest=LONGEST_GAME, watch=watch), plies, by_lot
     )
 
 
@@ -126,21 +112,14 @@ def _ask(
     return picks[0] if isinstance(turn, Decision) else tuple(picks), drawn
 
 
-def _paid(totals: tuple[float, ...], payoffs: Sequence[Number], weight: float) -> tuple[float, ...]:
-    if len(payoffs) != len(totals):
-        raise RulesError(f"The rules gave {len(payoffs)} payoffs for {len(totals)} players.")
-    return tuple(sofar + weight * float(new) for sofar, new in zip(totals, payoffs, strict=True))
-
-
 def require_a_move(game: Game, start: State) -> None:
     """Refuse a game that is over before it begins."""
     if isinstance(game.turn(start), Terminal):
         raise InputError(f"The game is already over at {state_name(game, start)!r}.")
 
 
-def standing(game: Game, payoffs: Sequence[float], player: int) -> int:
+def standing(rules: Rules, payoffs: Sequence[float], player: int) -> int:
     """Give 1 if `player` did better than all others, 0 if as well as the best, and else -1."""
-    sign = -1 if getattr(game, "minimizes", False) else 1
-    own = sign * payoffs[player]
-    rival = max(sign * payoff for seat, payoff in enumerate(payoffs) if seat != player)
-    return (own > rival) - (own < rival)
+    gains = [rules.sign * payoff for payoff in payoffs]
+    gain = gains.pop(player)
+    return (gain > max(gains)) - (gain < max(gains))

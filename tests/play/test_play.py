@@ -25,7 +25,7 @@ from lpgames.cli import play as screen
 from lpgames.errors import InputError
 from lpgames.game import Decision, Terminal
 from lpgames.play import experts
-from lpgames.play.play import sit_down
+from lpgames.play.seating import sit_down
 from lpgames.play.typed_moves import read_move
 from lpgames.simulation.referee import Question, play_game
 
@@ -133,14 +133,14 @@ def test_the_screen_depends_only_on_what_the_player_knows(game):
     screens, states = {}, set()
 
     def person(question):
-        shown = (*lines, sitting.sight.picture(question))
+        shown = (*lines, sitting.view.picture(question))
         assert screens.setdefault(question.turn.infoset, shown) == shown
         states.add(question.state)
         return sitting.opponent(question)
 
     for seed in range(200):
         lines = []
-        watch = partial(lambda said, step: said.extend(sitting.sight.report(step)), lines)
+        watch = partial(lambda said, step: said.extend(sitting.view.report(step)), lines)
         play_game(game, sitting.players(person), sitting.start, seed=seed, watch=watch)
     assert len(states) > len(screens)
 
@@ -176,7 +176,7 @@ def test_the_computer_never_loses_at_tic_tac_toe():
     ],
 )
 def test_a_game_too_large_to_solve_is_not_attempted(monkeypatch, game, position, reason):
-    monkeypatch.setattr("lpgames.play.players.solve", lambda *_, **__: pytest.fail("solved"))
+    monkeypatch.setattr("lpgames.driver.policies.solve", lambda *_, **__: pytest.fail("solved"))
     monkeypatch.setattr(experts, "USUAL_LIMITS", lpgames.Searcher(seconds=0.01))
     assert reason in sit_down(game).adviser(question_at(game, position)).reason
 
@@ -193,7 +193,7 @@ def test_a_failed_solve_is_reported_and_play_goes_on(play, monkeypatch):
     def fail(*_, **__):
         raise lpgames.CertificationError("No proof.")
 
-    monkeypatch.setattr("lpgames.play.players.solve", fail)
+    monkeypatch.setattr("lpgames.driver.policies.solve", fail)
     played = play("pig --from 0+5,0", "hint\n")
     assert "Hint: roll (the policy hold-at-20)" in played.out
     assert "No proof." in played.err

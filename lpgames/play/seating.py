@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lpgames.core.rules import player_count, starting_state
-from lpgames.errors import InputError, UnsupportedError
+from lpgames.core.family import Problem
+from lpgames.errors import InputError, UnsupportedError, flag
 from lpgames.game import Game, State
 from lpgames.play.experts import USUAL_LIMITS, Experts
 from lpgames.play.players import Searcher, as_contender, make_player
-from lpgames.play.sight import Sight
+from lpgames.play.view import PlayerView
 from lpgames.simulation.referee import Player, require_a_move
 
 
@@ -25,14 +25,14 @@ class Sitting:
     """
 
     start: State
-    sight: Sight
+    view: PlayerView
     opponent: Player
     adviser: Player
 
     def players(self, person: Player) -> list[Player]:
         """Fill the seats, for `lpgames.simulation.referee.play_game`."""
-        seats = range(player_count(self.sight.game))
-        return [person if seat == self.sight.seat else self.opponent for seat in seats]
+        seats = range(self.view.rules.players)
+        return [person if seat == self.view.seat else self.opponent for seat in seats]
 
 
 def sit_down(
@@ -59,19 +59,19 @@ def sit_down(
     >>> sum(play_game(game, sitting.players(sitting.adviser), sitting.start, seed=0).payoffs)
     0.0
     """
-    count = player_count(game)
+    problem = Problem(game, position)
+    count = problem.rules.players
     if seat not in range(count):
         raise InputError(f"There is no seat {seat + 1}: the game has {count} player(s).")
     if opponent is not None and count == 1:
         raise InputError("This game has one player, so there is no opponent to choose.")
-    start = starting_state(game, position)
-    require_a_move(game, start)
+    require_a_move(game, problem.start)
     limits, contender = Searcher(depth=depth, seconds=seconds), as_contender(game, opponent)
-    experts = Experts(game, position)
+    experts = Experts(problem)
     if not experts.searchable and (limits.limited or isinstance(contender, Searcher)):
         raise UnsupportedError(
-            "A search would look at what this game hides, so --depth, --seconds and a searching "
-            "opponent do not apply."
+            f"A search would look at what this game hides, so {flag('depth')}, {flag('seconds')} "
+            "and a searching opponent do not apply."
         )
     rival = adviser = experts.best(limits)
     if isinstance(contender, Searcher):
@@ -80,4 +80,4 @@ def sit_down(
         rival = make_player(game, contender, position)
     if isinstance(contender, str) and contender == "optimal" and not limits.limited:
         adviser = rival
-    return Sitting(start, Sight(game, seat, experts.hidden), rival, adviser)
+    return Sitting(problem.start, PlayerView(problem.rules, seat, experts.hidden), rival, adviser)
