@@ -90,7 +90,7 @@ def _from_mapping(game: Game, answer: Mapping[Any, Any], player: int | None) -> 
         if not isinstance(game, TableGame):
             return Claim(values=answer)
     if isinstance(key, Integral) and _is_strategy(game, entry):
-        return Claim({int(owner): _strategy(game, own) for owner, own in answer.items()})
+        return Claim({int(owner): _strategy(game, strategy) for owner, strategy in answer.items()})
     if isinstance(key, str) and _is_openspiel_entry(game, entry):
         return claim_from_table(game, answer)
     if not (players := owners(game, player)):
@@ -111,12 +111,12 @@ def _is_openspiel_entry(game: Game, entry: object) -> bool:
     return isinstance(entry, list)
 
 
-def _strategy(game: Game, own: Any) -> Strategy:
+def _strategy(game: Game, strategy: Any) -> Strategy:
     """Allow a table's strategy to be just its probabilities, by label."""
-    if not isinstance(own, Mapping):
-        raise _unknown(own)
-    bare = isinstance(game, TableGame) and isinstance(_first(own)[1], Real)
-    return {ONLY_SITUATION: own} if bare else own
+    if not isinstance(strategy, Mapping):
+        raise _unknown(strategy)
+    bare = isinstance(game, TableGame) and isinstance(_first(strategy)[1], Real)
+    return {ONLY_SITUATION: strategy} if bare else strategy
 
 
 def _from_items(game: Game, items: list[Any], player: int | None) -> Claim:
@@ -125,7 +125,7 @@ def _from_items(game: Game, items: list[Any], player: int | None) -> Claim:
     first = (player or 0) if len(items) == 1 else 0
     given = {owner: item for owner, item in enumerate(items, first) if item is not None}
     if all(isinstance(item, Mapping) for item in given.values()):
-        return Claim({owner: _strategy(game, own) for owner, own in given.items()})
+        return Claim({owner: _strategy(game, strategy) for owner, strategy in given.items()})
     if not all(
         isinstance(item, Iterable) and not isinstance(item, Mapping) for item in given.values()
     ):

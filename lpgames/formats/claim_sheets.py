@@ -15,13 +15,13 @@ from lpgames.core.numbers import Number
 from lpgames.core.output import unescape_label
 from lpgames.core.progress import log
 from lpgames.core.rules import Rules, player_count
+from lpgames.core.verdicts import PROBLEMS_SHOWN, first_few
 from lpgames.errors import InputError, flag
 from lpgames.formats.profiles import Profiles
 from lpgames.formats.sheets import Records
 from lpgames.formats.text import counted, excerpt, located
 from lpgames.game import Chance, Decision, Game
 
-_MOST_PROBLEMS = 5
 _MOST_OPENING_CHANCES = 1000
 _PLAYER = re.compile(r"(?:p|player)?[ _]?([0-9]{1,9})(?:[.,]0+)?", re.IGNORECASE)
 _LIKE_PROBABILITY = re.compile(r"pr?|prob\w*|weights?|freq\w*|percent\w*|chance")
@@ -88,7 +88,7 @@ class _RowReader:
     """Reads one file's rows, and collects their faults."""
 
     def __init__(self, game: Game, records: Records) -> None:
-        self._player = cache(partial(_player, Rules(game).player_names))
+        self._player = cache(partial(_player, tuple(Rules(game).player_names)))
         self._records = records
         self._path = records.sheet.path
         self._situation = next((name for name in _SITUATIONS if name in records.columns), "state")
@@ -96,8 +96,7 @@ class _RowReader:
         self._count = 0
 
     def problems(self) -> tuple[str, ...]:
-        more = self._count - len(self._faults)
-        return (*self._faults, *([f"{self._path} has {more:,} more faulty rows."] if more else []))
+        return first_few(self._faults, f"faulty rows in {self._path}", self._count)
 
     def _each_row(self, names: tuple[str, ...], take: Callable[..., None]) -> None:
         line = None
@@ -106,7 +105,7 @@ class _RowReader:
                 take(*cells)
             except InputError as error:
                 self._count += 1
-                if self._count <= _MOST_PROBLEMS:
+                if self._count <= PROBLEMS_SHOWN:
                     self._faults.append(located(self._path, line, error))
         # Where nobody ever moves, a strategy has no rows.
         if line is None and "action" not in names:

@@ -35,7 +35,7 @@ def read_nfg(path: str | Path) -> TableGame:
     with syntax.scanning(path) as scanner:
         title, names = syntax.read_prologue(scanner, "NFG", 1, MOST_TABLE_PLAYERS)
         strategies = _strategies(scanner, len(names))
-        shape = [own if isinstance(own, int) else len(own) for own in strategies]
+        shape = [names if isinstance(names, int) else len(names) for names in strategies]
         if math.prod(shape) * len(names) > MAX_PAYOFFS:
             raise InputError(f"the table has over {MAX_PAYOFFS:,} payoffs, which is the limit")
         scanner.accept(LABEL)
@@ -44,7 +44,7 @@ def read_nfg(path: str | Path) -> TableGame:
         scanner.expect(END, "the file to end, since the table is complete")
     size = " x ".join(f"{count:,}" for count in shape)
     log.info("Read %s: a %s table for %s.", path, size, counted(len(names), "player"))
-    labels = tuple(numbered(own) if isinstance(own, int) else own for own in strategies)
+    labels = tuple(numbered(names) if isinstance(names, int) else names for names in strategies)
     return TableGame(cells.reshape(*reversed(shape), len(names)).T, labels, title, names)
 
 
@@ -99,5 +99,5 @@ def write_nfg(table: TableGame, path: str | Path, *, outcomes: bool) -> None:
         lines += ["{", *(f'{{ "" {cell} }}' for cell in numbers), "}"]
         lines.append(" ".join(str(numbers[cell]) for cell in cells))
     else:
-        lines += [f"{{ {' '.join(str(len(own)) for own in table.labels)} }}", "", *cells]
+        lines += [f"{{ {' '.join(str(len(names)) for names in table.labels)} }}", "", *cells]
     write_lines(lines, path)

@@ -42,7 +42,7 @@ class Profiles:
         """Take mixed strategies by player, under the labels of the game's reduced payoff table."""
         if type(self._game) is TableGame:
             return Claim({player: {ONLY_SITUATION: mix} for player, mix in mixes.items()})
-        labels = dict(enumerate(own.labels() for own in self._pure_strategies(True, True)))
+        labels = dict(enumerate(pure.labels() for pure in self._pure_strategies(True, True)))
         unknown = tuple(
             f"Player {player + 1} has no strategy {excerpt(min(strangers))} in the reduced table."
             for player, mix in mixes.items()
@@ -118,7 +118,7 @@ class Profiles:
         if type(self._game) is TableGame:
             return [[len(names) for names in self._game.labels]]
         return [
-            [count_strategies(own, reduced=reduced) for own in self._form.players]
+            [count_strategies(moves, reduced=reduced) for moves in self._form.players]
             for reduced in (True, False)
         ]
 
@@ -133,7 +133,7 @@ class Profiles:
                     for player, mix in mixes.items()
                 }
             )
-        if any(len(set(own.infosets)) < len(own.infosets) for own in self._form.players):
+        if any(len(set(moves.infosets)) < len(moves.infosets) for moves in self._form.players):
             raise ImperfectRecallError(
                 "Without perfect recall a mixed strategy has no equivalent behaviour strategy. "
                 "Verify it against the game's table, which `lpgames export` writes as .nfg."

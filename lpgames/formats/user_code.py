@@ -35,12 +35,12 @@ def load_object(reference: str) -> Any:
         raise InputError(f"Cannot read {path}: there is no such file.")
     module = _run(path.resolve(), path.read_bytes())
     if not hasattr(module, parts[2]):
-        own = [
+        defined = [
             name
             for name, value in vars(module).items()
             if getattr(value, "__module__", None) == module.__name__
         ]
-        raise unknown_name(f"name in {path}", parts[2], own)
+        raise unknown_name(f"name in {path}", parts[2], defined)
     return getattr(module, parts[2])
 
 

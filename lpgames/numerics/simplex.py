@@ -157,8 +157,8 @@ class _Simplex:
     def _prices(self, objective: Vector) -> Vector:
         costs = {place: objective[v] for place, v in enumerate(self.basis) if v in objective}
         for place, direction in reversed(self.updates):
-            own = costs.pop(place, 0)
-            costs[place] = (own - dot(costs, direction)) / direction[place]
+            cost = costs.pop(place, 0)
+            costs[place] = (cost - dot(costs, direction)) / direction[place]
         return self.factors.solve_transposed(costs)
 
     def _gains(self, objective: Vector, prices: Vector) -> Vector:

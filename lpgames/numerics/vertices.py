@@ -53,12 +53,12 @@ class VertexSearch:
     def __init__(self) -> None:
         self._steps = 0
 
-    def partners(self, own: Matrix, mix: Sequence[Any], replies: list[int]) -> list[list[int]]:
+    def partners(self, payoffs: Matrix, mix: Sequence[Any], replies: list[int]) -> list[list[int]]:
         """List the extreme mixes of `replies` to which all that `mix` plays is a best reply."""
-        face = [[row[reply] for reply in replies] for row in own]
+        face = [[row[reply] for reply in replies] for row in payoffs]
         rays = self.vertices(face, [row for row, weight in enumerate(mix) if weight])
         spreads = (dict(zip(replies, ray.weights, strict=False)) for ray in rays)
-        return [[spread.get(column, 0) for column in range(len(own[0]))] for spread in spreads]
+        return [[spread.get(column, 0) for column in range(len(payoffs[0]))] for spread in spreads]
 
     def vertices(self, replies: Matrix, best: list[int]) -> list[_Ray]:
         """List the vertices among the mixes to which all of `best` are best replies."""

@@ -2,12 +2,15 @@
 
 import json
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
 import lpgames
 from lpgames.catalog import OneCardPoker
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError, UnsupportedError
+from lpgames.game import Decision, Simultaneous, Terminal
 
 pyspiel = pytest.importorskip("pyspiel")
 policy = pytest.importorskip("open_spiel.python.policy")
@@ -150,3 +153,32 @@ def test_it_loads_our_tables(tmp_path, game):
 def test_refusals(name, error, message):
     with pytest.raises(error, match=message):
         lpgames.load(f"openspiel:{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden", "simultaneous", "constant_sum"),
+    [
+        ("kuhn_poker", None, False, True),
+        ("nim(pile_sizes=1;2)", False, False, True),
+        ("matrix_pd", False, None, None),
+        ("goofspiel(num_cards=2,imp_info=True)", None, False, True),
+    ],
+)
+def test_declared_traits_hold_on_a_full_walk(name, hidden, simultaneous, constant_sum):
+    game = lpgames.load(f"openspiel:{name}")
+    assert game.traits == Traits(
+        hidden=hidden, simultaneous=simultaneous, cyclic=False, constant_sum=constant_sum
+    )
+    turns, states = [], [game.start()]
+    for state in states:
+        turns.append(turn := game.turn(state))
+        if isinstance(turn, Simultaneous):
+            states += [game.play(state, moves) for moves in product(*turn.actions)]
+        elif not isinstance(turn, Terminal):
+            moves = turn.actions if isinstance(turn, Decision) else dict(turn.outcomes)
+            states += [game.play(state, move) for move in moves]
+    named = any(isinstance(turn, Decision) and turn.infoset is not None for turn in turns)
+    totals = {sum(turn.payoffs) for turn in turns if isinstance(turn, Terminal)}
+    assert named == (hidden is None)
+    assert any(isinstance(turn, Simultaneous) for turn in turns) == (simultaneous is None)
+    assert (len(totals) == 1) == bool(constant_sum)

@@ -35,9 +35,9 @@ def float_plans(game: Bilinear, backend: lp.Backend) -> Plans | None:
     with importing():
         from scipy.sparse import block_array, csr_array
 
-    own, other = (player.constraints() for player in game.players)
-    replies, worths = other.shape[1], other.shape[0]
-    matrix = block_array([[other.T, csr_array(-game.matrix.T)], [None, own]], format="csr")
+    first, second = (player.constraints() for player in game.players)
+    replies, worths = second.shape[1], second.shape[0]
+    matrix = block_array([[second.T, csr_array(-game.matrix.T)], [None, first]], format="csr")
     height, width = matrix.shape
     program = lp.Program(
         matrix,
@@ -89,10 +89,10 @@ def exact_program(first: Sequences, second: Sequences, entries: Entries) -> lp.P
     )
 
 
-def constraint_rows(own: Sequences) -> list[Vector]:
+def constraint_rows(player: Sequences) -> list[Vector]:
     """Give the rows of a player's ``E`` exactly."""
     one = rational(1)
-    spans = zip(own.parent, own.first, own.first[1:], strict=False)
+    spans = zip(player.parent, player.first, player.first[1:], strict=False)
     return [{0: one}, *({up: -one, **dict.fromkeys(range(a, b), one)} for up, a, b in spans)]
 
 
