@@ -24,7 +24,8 @@ def test_dense_sparse_and_listed_matrices_agree(seed):
     for program in (dense, listed, lp.Program(csr_array(matrix), *rest)):
         for backend in (lp.SIMPLEX, lp.CLARABEL):
             point = lp.solve(program, backend)
-            assert [gains @ point.primal, point.dual @ limits] == pytest.approx(
+            values = [gains @ point.primal, point.dual @ limits]
+            assert values == pytest.approx([best, best], abs=1e-7)
                 [best] * 2, abs=1e-7
             )
     for program in (dense, listed):
