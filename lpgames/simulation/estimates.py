@@ -11,6 +11,7 @@ import numpy as np
 from lpgames.core.assessments import Evaluation
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.progress import task
+from lpgames.core.rules import Rules
 from lpgames.game import Action, Chance, Decision, Game, State, Terminal
 from lpgames.simulation.playout import Prompt, play_out
 
@@ -56,9 +57,8 @@ def simulate(
     game: Game, policies: Sequence[GivenPolicy], start: State, *, games: int | None, seed: int
 ) -> Evaluation:
     """Play `games` games from `start`, and give the mean payoffs with a standard error."""
-    average = getattr(game, "criterion", "total") == "average"
-    count = games or (DEFAULT_GAMES // 100 if average else DEFAULT_GAMES)
-    table = _Table(game, policies, seed)
+    rules, prompt_at = Rules(game), _prompter(game, policies, seed)
+    count = games or (DEFAULT_GAMES // 100 if rules.average else DEFAULT_GAMES)
     payoffs = np.empty((count, len(policies)))
     with task("Simulating", total=count) as advance:
         for number in range(count):
