@@ -13,6 +13,7 @@ from lpgames.catalog.backgammon import (
     roll_name,
 )
 from lpgames.catalog.rolls import read_numbers
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -48,6 +49,10 @@ class BearOff:
     minimizes: ClassVar[bool] = True
     unit: ClassVar[str] = "rolls"
     move_keys = MOVE_KEYS
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(hidden=False, simultaneous=False, cyclic=False)
 
     def start(self) -> HomeBoard:
         return HomeBoard((HOME,) * CHECKERS)

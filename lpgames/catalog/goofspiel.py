@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import comb
+from math import comb, factorial
 from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.rolls import read_one, read_set, set_name
 from lpgames.core.parameters import require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Simultaneous, Terminal
 
@@ -55,6 +56,17 @@ class Goofspiel:
 
     def __post_init__(self) -> None:
         require_whole("cards", self.cards, 1, 13)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(
+            hidden=False,
+            simultaneous=True,
+            cyclic=False,
+            constant_sum=True,
+            states=self.graph_size(self.start())[0],
+            nodes=factorial(self.cards) ** 3,
+        )
 
     def start(self) -> Auction:
         suit = tuple(range(1, self.cards + 1))

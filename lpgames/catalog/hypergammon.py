@@ -15,6 +15,7 @@ from lpgames.catalog.backgammon import (
 )
 from lpgames.catalog.rolls import read_one
 from lpgames.core.parameters import require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -64,6 +65,10 @@ class Hypergammon:
 
     def __post_init__(self) -> None:
         require_whole("checkers", self.checkers, 1, 2)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(hidden=False, simultaneous=False, cyclic=True, constant_sum=True)
 
     def start(self) -> Race:
         side = (24, 23)[: self.checkers]

@@ -10,6 +10,7 @@ from scipy import sparse
 from lpgames.catalog.transitions import LARGEST_REWARD, ROUNDING_PER_ROW, checked_criterion
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.parameters import require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -192,6 +193,10 @@ class MDP:
         rows = slice(*self.offsets[state : state + 2])
         entries = slice(*self.transitions.indptr[[rows.start, rows.stop]])
         return not (self.rewards[rows].any() or (self.transitions.indices[entries] != state).any())
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(explicit=True, hidden=False, simultaneous=False)
 
     def start(self) -> int:
         return self.first

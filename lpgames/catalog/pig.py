@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lpgames.catalog.rolls import read_one
 from lpgames.core.parameters import require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -78,6 +79,18 @@ class Pig:
     @cached_property
     def _die(self) -> Chance:
         return Chance([(face, Fraction(1, self.sides)) for face in range(1, self.sides + 1)])
+
+    @property
+    def traits(self) -> Traits:
+        # Rolls of 2 alone reach every even score and turn total.
+        states = (self.goal // 2) ** (self.players + 1) // 2
+        return Traits(
+            hidden=False,
+            simultaneous=False,
+            cyclic=True,
+            constant_sum=self.players > 1 or None,
+            states=states,
+        )
 
     def start(self) -> PigState:
         return PigState((0,) * self.players)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lpgames.catalog.notation import in_any_order, run_together
 from lpgames.catalog.rolls import read_dice, read_numbers, read_one, read_set, set_name
 from lpgames.core.parameters import require_choice, require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -92,6 +93,12 @@ class ShutTheBox:
     @property
     def unit(self) -> str:
         return "points" if self.objective == "score" else "win probability"
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(
+            hidden=False, simultaneous=False, cyclic=False, constant_sum=self.players == 2 or None
+        )
 
     def start(self) -> BoxState:
         return BoxState(tuple(range(1, self.tiles + 1)))

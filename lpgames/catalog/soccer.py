@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.rolls import read_numbers, read_one
 from lpgames.core.parameters import exact_amount
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Simultaneous, Terminal
 
@@ -89,6 +90,10 @@ class Soccer:
         if discount >= 1:
             raise InputError(f"discount must be below 1, not {float(discount):g}.")
         object.__setattr__(self, "discount", discount)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(hidden=False, simultaneous=True, cyclic=True, constant_sum=True)
 
     def start(self) -> Pitch:
         return Pitch(((2, 3), (1, 1)), ball=0)

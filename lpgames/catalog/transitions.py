@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount, require_choice
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError, unknown_name
 from lpgames.game import Chance, Decision, Simultaneous, Terminal
 
@@ -124,6 +125,10 @@ class TransitionGame:
                     f"{spellings[_loosely(row.next_state)]!r} has. Spell them alike, or give the "
                     "ending a clearly different name."
                 )
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(explicit=True, hidden=False, simultaneous=self.players == 2)
 
     def start(self) -> str:
         return self.rows[0].state

@@ -8,8 +8,9 @@ import numpy as np
 from lpgames.api.solve import solve
 from lpgames.catalog.hypergammon import Hypergammon
 from lpgames.catalog.pig import Pig
-from lpgames.families.graphs.tasks.arena import Arena
-from lpgames.families.graphs.tasks.candidates import residuals_by_method, valid_methods
+from lpgames.core.family import Problem
+from lpgames.families.dice.family import Dice
+from lpgames.families.graphs.tasks.candidates import residuals_by_method
 from lpgames.reporting.convergence import convergence_figure
 from lpgames.studies.report import Report
 
@@ -21,16 +22,16 @@ GAMES: dict[str, Any] = {"Pig to 100": Pig(), "Hypergammon, one checker": Hyperg
 
 @cache
 def _runs(game: Any) -> tuple[dict[str, int], dict[str, list[float]]]:
-    arena = Arena(game, game.start())
-    _, bounds, anchors = arena.contest.components
+    forms = Dice(Problem(game)).forms
+    _, bounds, anchors = forms.stochastic_game.components
     sizes = np.diff(bounds)
     shape = {
-        "states": arena.graph.size,
+        "states": forms.graph.size,
         "components_with_cycles": int((sizes > 1).sum()),
         "largest_component": int(sizes.max()),
         "anchors": int(anchors.sum()),
     }
-    return shape, residuals_by_method(arena, valid_methods(arena))
+    return shape, residuals_by_method(forms)
 
 
 def iterations(games: dict[str, Any]) -> "pd.DataFrame":

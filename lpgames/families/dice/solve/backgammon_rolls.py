@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, hstack
 
 from lpgames.catalog.backgammon import ROLLS
 from lpgames.core.arrays import Array, Floats, Ints
-from lpgames.families.dice.solve.lazy_states import CodedStates, RolledStates
+from lpgames.families.dice.model.lazy_states import CodedStates, RolledStates
 
 
 def with_rolls(positions: CodedStates) -> tuple[RolledStates, Floats]:

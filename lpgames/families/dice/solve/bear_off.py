@@ -3,13 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from lpgames.catalog.backgammon import HOME, Sides
+from lpgames.catalog.backgammon import HOME
 from lpgames.catalog.bear_off import BearOff, HomeBoard
-from lpgames.core.arrays import Floats, Ints
+from lpgames.core.arrays import Ints
+from lpgames.families.dice.model.lazy_states import CodedStates
 from lpgames.families.dice.solve.backgammon_rolls import die_matrix, roll_results, with_rolls
-from lpgames.families.dice.solve.lazy_states import CodedStates, RolledStates
 from lpgames.families.dice.solve.roll_graph import Moves, roll_graph
-from lpgames.families.dice.verify.backgammon import choice_values
 from lpgames.families.graphs.model.state_graph import StateGraph
 
 _ONE_CHECKER = (0, *(16**place for place in range(HOME)))
@@ -54,10 +53,3 @@ def graph(game: BearOff, start: HomeBoard) -> StateGraph:
     # The empty board is first among the codes and no state, so it becomes END.
     moves = Moves(counts, results - 1, np.ones((len(results), 1), dtype=np.int8))
     return roll_graph(states, chances, np.zeros(len(chances), dtype=np.int8), moves, start)
-
-
-def lookahead(game: BearOff, states: RolledStates, values: Floats) -> Floats:
-    """Value each choice by the catalog's rules for a single die."""
-    boards = [Sides(position.checkers) for position in states.positions]
-    worth = dict(zip(boards, values[: len(boards)] + 1, strict=True))
-    return choice_values(boards, lambda after: [worth[after] if after.own else 1], values)

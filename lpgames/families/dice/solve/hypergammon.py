@@ -9,11 +9,10 @@ from scipy.sparse import csr_array
 
 from lpgames.catalog.backgammon import BAR, HOME, Sides
 from lpgames.catalog.hypergammon import Hypergammon, Race
-from lpgames.core.arrays import Array, Floats, Ints
+from lpgames.core.arrays import Array, Ints
+from lpgames.families.dice.model.lazy_states import CodedStates
 from lpgames.families.dice.solve.backgammon_rolls import die_matrix, roll_results, with_rolls
-from lpgames.families.dice.solve.lazy_states import CodedStates, RolledStates
 from lpgames.families.dice.solve.roll_graph import END, Moves, roll_graph
-from lpgames.families.dice.verify.backgammon import choice_values
 from lpgames.families.graphs.model.state_graph import StateGraph
 
 _POINTS = BAR + 1
@@ -87,17 +86,3 @@ def graph(game: Hypergammon, start: Race) -> StateGraph:
     codes = np.concatenate([live, live + _BOARDS])
     states, chances = with_rolls(CodedStates(codes, _encode, _decode))
     return roll_graph(states, chances, codes // _BOARDS, moves, start)
-
-
-def lookahead(game: Hypergammon, states: RolledStates, values: Floats) -> Floats:
-    """Value each choice by the catalog's rules for a single die."""
-    positions = list(states.positions)
-    worth = dict(zip(positions, values[: len(positions)].tolist(), strict=True))
-
-    def after_a_move(after: Sides) -> list[float]:
-        if not after.own:
-            return [1, 0]
-        return [worth[Race(Sides(after.other, after.own), 1 - mover)] for mover in range(2)]
-
-    boards = [position.sides for position in positions if position.player == 0]
-    return choice_values(boards, after_a_move, values)

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lpgames.catalog.pig import Pig, PigState
-from lpgames.core.arrays import Array, Floats, Ints
-from lpgames.errors import TooLargeError, UnsupportedError
-from lpgames.families.dice.solve.lazy_states import CodedStates
+from lpgames.core.arrays import Ints
+from lpgames.errors import TooLargeError, UnsupportedError, flag
+from lpgames.families.dice.model.lazy_states import CodedStates
 from lpgames.families.graphs.model.state_graph import StateGraph
 
 MOST_TRANSITIONS = 100_000_000
@@ -34,21 +34,23 @@ def _decode_turn(goal: int, players: int, code: int) -> tuple[tuple[int, ...], i
     return scores, code // goal**players
 
 
-def _require_fit(game: Pig, start: PigState) -> None:
-    if start.rolling:
-        raise UnsupportedError("Start from the decision before the roll: leave out ':roll'.")
+def require_fit(game: Pig, start: PigState) -> None:
+    """Refuse a graph that would be too large."""
     needs = [game.goal - score for score in start.scores]
     size = math.prod(needs) * (sum(needs) + game.players) // 2
     if size * (game.sides + 1) > MOST_TRANSITIONS:
         raise TooLargeError(
             f"This game of Pig has {size:,} states. The limit for a die of {game.sides} sides is "
-            f"{MOST_TRANSITIONS // (game.sides + 1):,}. Lower the goal, or start later with --from."
+            f"{MOST_TRANSITIONS // (game.sides + 1):,}. Lower the goal, or start later with "
+            f"{flag('position')}."
         )
 
 
 def graph(game: Pig, start: PigState) -> StateGraph:
     """List every decision with scores no lower than those at `start`."""
-    _require_fit(game, start)
+    if start.rolling:
+        raise UnsupportedError("Start from the decision before the roll: leave out ':roll'.")
+    require_fit(game, start)
     # A turn is a mover and the scores. Its states lie together, by turn total.
     spans = (game.players, *(game.goal - score for score in start.scores))
     mover, *gains = np.indices(spans).reshape(len(spans), -1)
@@ -94,30 +96,3 @@ def _transitions(
         targets[roll_starts[safe] + face - 1] = safe + face
     targets[hold_starts], weights[hold_starts] = holds[may_hold], 1
     return csr_array((weights, targets, starts), shape=(int(offsets[-1]), len(rolls)))
-
-
-def lookahead(game: Pig, states: CodedStates, values: Floats) -> Floats:
-    """Value each choice, by looking its results up in a table of scores and turn totals."""
-    lowest = np.array(states[0].scores)
-    longest = game.goal - lowest.min()
-    scores = np.indices(game.goal - lowest) + lowest.reshape(-1, *[1] * game.players)
-    totals = np.arange(longest + game.sides)
-    playing = scores[..., None] + totals < game.goal
-    # Past the goal, the table holds the first player's payoff.
-    table = np.zeros(playing.shape)
-    table[0] = game.players > 1
-    table[playing] = values
-    return np.concatenate(
-        [_choices(game, table, mover, playing[mover]) for mover in range(game.players)]
-    )
-
-
-def _choices(game: Pig, table: Floats, mover: int, playing: Array) -> Floats:
-    *scores, total = np.nonzero(playing)
-    own, passed = table[mover].ravel(), table[(mover + 1) % game.players][..., 0]
-    places = np.flatnonzero(playing)
-    faces = sum(own[places + face] for face in range(2, game.sides + 1))
-    roll = (passed[tuple(scores)] + faces) / game.sides + (game.players == 1) * (total == 0)
-    scores[mover] = scores[mover] + total
-    legal = np.column_stack([np.ones(len(total), dtype=bool), total > 0])
-    return np.asarray(np.column_stack([roll, passed[tuple(scores)]])[legal])

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lpgames.core.arrays import Array, Floats
-from lpgames.families.dice.solve.lazy_states import RolledStates
+from lpgames.families.dice.model.lazy_states import RolledStates
 from lpgames.families.graphs.model.state_graph import CHANCE, StateGraph
 from lpgames.game import State
 

@@ -5,12 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from lpgames.catalog.shut_the_box import STOP, BoxState, ShutTheBox
-from lpgames.core.arrays import Floats, Ints
-from lpgames.families.dice.solve.lazy_states import CodedStates, RolledStates
+from lpgames.catalog.shut_the_box import BoxState, ShutTheBox
+from lpgames.core.arrays import Ints
+from lpgames.families.dice.model.lazy_states import CodedStates, RolledStates
 from lpgames.families.dice.solve.roll_graph import END, Moves, roll_graph
 from lpgames.families.graphs.model.state_graph import StateGraph
-from lpgames.game import Chance, Decision, Terminal
 
 ROLLS = range(1, 13)
 
@@ -75,44 +74,3 @@ def _moves(game: ShutTheBox, states: RolledStates, sums: Ints) -> Moves:
         first_wins = np.where(target == 0, 1, (1 + np.sign(score - target)) / 2)
         payoffs = [first_wins, 1 - first_wins]
     return Moves(counts, np.where(ends, END, successors), np.column_stack(payoffs) * ends[:, None])
-
-
-def lookahead(game: ShutTheBox, states: RolledStates, values: Floats) -> Floats:
-    """Value each choice by the catalog's rules, which are asked once for each set of tiles."""
-    positions = list(states.positions)
-    places = {position: place for place, position in enumerate(positions)}
-
-    def worth(state: BoxState) -> float:
-        if state in places:
-            return float(values[places[state]])
-        ending = game.turn(state)
-        assert isinstance(ending, Terminal)
-        return float(ending.payoffs[0])
-
-    options = {tiles: _options(game, tiles) for tiles in {state.tiles for state in positions}}
-    rolls, moves, rolled = [], [], len(positions)
-    for position in positions:
-        chances, results = options[position.tiles]
-        rolls.append(chances @ values[rolled : rolled + len(chances)])
-        rolled += len(chances)
-        stopped = worth(game.play(position._replace(roll=1), STOP))
-        moves += [
-            stopped if tiles is None else worth(BoxState(tiles, position.target))
-            for tiles in results
-        ]
-    return np.array(rolls + moves)
-
-
-def _options(
-    game: ShutTheBox, tiles: tuple[int, ...]
-) -> tuple[Floats, list[tuple[int, ...] | None]]:
-    """Give the rolls' chances, and the tiles that each move leaves open, or None for a stop."""
-    dice = game.turn(BoxState(tiles))
-    assert isinstance(dice, Chance)
-    results = []
-    for roll, _ in dice.outcomes:
-        state = BoxState(tiles, roll=roll)
-        turn = game.turn(state)
-        assert isinstance(turn, Decision)
-        results += [None if move == STOP else game.play(state, move).tiles for move in turn.actions]
-    return np.array([float(chance) for _, chance in dice.outcomes]), results

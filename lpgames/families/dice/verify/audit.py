@@ -2,55 +2,56 @@
 
 import math
 import random
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from lpgames.core.arrays import Floats
+from lpgames.core.rules import Rules
 from lpgames.errors import CertificationError
-from lpgames.families.graphs.verify.listing import CHANCE, Listing
-from lpgames.game import Action, Chance, State, Terminal
+from lpgames.families.dice.verify.lookahead import lookahead
+from lpgames.families.graphs.model.state_graph import CHANCE
+from lpgames.families.graphs.verify.state_space import StateSpace
+from lpgames.game import Action, Chance, Decision, State, Terminal
 
 _SAMPLED_STATES = 300
 _AGREEMENT = 1e-12
 
 
-def audited(listing: Listing, look_ahead: Callable[[Floats], Floats]) -> Listing:
+def audited(space: StateSpace) -> StateSpace:
     """Hold an engine's arrays against the rules, by what they make of random values.
 
-    `look_ahead` is a second statement of the rules, which checks every row. The plain rules check
+    `lookahead` is a second statement of the rules, which checks every row. The plain rules check
     a sample of the states.
     """
-    process = listing.process
+    process = space.process
     probe = np.random.default_rng(0).uniform(1, 2, process.size)
     worth = process.rewards + (process.transitions @ probe)[:, None]
-    wrong = np.flatnonzero(~(abs(look_ahead(probe) - worth[:, 0]) <= _AGREEMENT * abs(worth[:, 0])))
+    restated = lookahead(space.game, space.states, probe)
+    wrong = np.flatnonzero(~(abs(restated - worth[:, 0]) <= _AGREEMENT * abs(worth[:, 0])))
     faulty = process.sources[wrong[:1]].tolist()
     sample = random.Random(0).sample(range(process.size), min(process.size, _SAMPLED_STATES))
-    for state in [listing.start, *sample]:
-        owner, expected = _by_plain_rules(listing, listing.states[state], probe)
+    for state in [space.start, *sample]:
+        owner, expected = _by_plain_rules(space, space.states[state], probe)
         found = worth[process.choices(state)]
-        same = owner == listing.owners[state] and found.shape == expected.shape
+        same = owner == space.owners[state] and found.shape == expected.shape
         if not same or not abs(found - expected).max() <= _AGREEMENT * abs(found).max():
             faulty.append(state)
     if faulty:
-        raise CertificationError(
-            f"The engine departs from the rules at {listing.name(faulty[0])!r}."
-        )
-    return listing
+        raise CertificationError(f"The engine departs from the rules at {space.name(faulty[0])!r}.")
+    return space
 
 
-def _by_plain_rules(listing: Listing, state: State, probe: Floats) -> tuple[int, Floats]:
-    game: Any = listing.game
+def _by_plain_rules(space: StateSpace, state: State, probe: Floats) -> tuple[int, Floats]:
+    game, reward = space.game, Rules(space.game).reward
 
     def after(state: State, move: Action) -> Any:
-        paid = np.array(game.reward(state, move), float) if hasattr(game, "reward") else 0.0
+        paid = np.array(reward(state, move), float) if reward else 0.0
         turn = game.turn(following := game.play(state, move))
         if isinstance(turn, Terminal):
             return paid + np.array(turn.payoffs, float)
         try:
-            return paid + np.full(listing.players, probe[listing.states.index(following)])
+            return paid + np.full(space.players, probe[space.states.index(following)])
         except ValueError:
             return paid + (mean(following, turn) if isinstance(turn, Chance) else math.nan)
 
@@ -60,4 +61,5 @@ def _by_plain_rules(listing: Listing, state: State, probe: Floats) -> tuple[int,
     turn = game.turn(state)
     if isinstance(turn, Chance):
         return CHANCE, np.array([mean(state, turn)])
+    assert isinstance(turn, Decision)
     return turn.player, np.array([after(state, action) for action in turn.actions])

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lpgames.core.arrays import Array, Floats, Ints
+from lpgames.core.arrays import Array, Ints
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.rules import state_name
+from lpgames.families.graphs.model.protocol import Opening, plain
 from lpgames.families.graphs.model.state_graph import SIMULTANEOUS, StateGraph
-from lpgames.families.graphs.verify.listing import Listing
-from lpgames.families.graphs.verify.rule_checks import Opening, plain
 from lpgames.game import Action, Game, Simultaneous, State
 
 
@@ -102,16 +101,3 @@ class StateValues(Mapping[State, Number]):
 
     def __repr__(self) -> str:
         return f"<values at {len(self):,} states>"
-
-
-def profile_on(listing: Listing, strategy: object) -> Floats | None:
-    """Give a strategy's whole profile, if it was made for just these states. This saves asking."""
-    if not isinstance(strategy, GraphStrategy) or strategy.game != listing.game:
-        return None
-    graph = strategy.graph
-    same_start = graph.states[graph.start] == listing.states[listing.start]
-    if not same_start or not np.array_equal(graph.offsets, listing.process.offsets):
-        return None
-    profile = strategy.profile.astype(np.float64)
-    totals = np.add.reduceat(profile, graph.offsets[:-1])
-    return profile if profile.min() >= 0 and abs(totals - 1).max() <= 1e-14 else None

@@ -17,11 +17,11 @@ from scipy.sparse import csr_array
 
 from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.exact import Rational
-from lpgames.families.graphs.verify.listing import CHANCE, SIMULTANEOUS
 from lpgames.game import State
 from lpgames.numerics.markov.process import Process
 
-__all__ = ["CHANCE", "SIMULTANEOUS", "ExactChoice", "StateGraph"]
+CHANCE = -1
+SIMULTANEOUS = -2
 
 
 class ExactChoice(NamedTuple):

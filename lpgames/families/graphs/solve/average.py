@@ -12,13 +12,13 @@ from scipy.sparse import block_array, eye_array
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import CertificationError
-from lpgames.families.graphs.solve.contest import Answer, improved, tie_margin
-from lpgames.families.graphs.solve.policy_iteration import MOST_ROUNDS
 from lpgames.families.graphs.solve.solitaire import balance
 from lpgames.families.graphs.solve.value_iteration import limit_reached, sweep_limit
 from lpgames.numerics import lp
 from lpgames.numerics.markov.chains import long_run
+from lpgames.numerics.markov.policy_iteration import MOST_ROUNDS
 from lpgames.numerics.markov.process import Process
+from lpgames.numerics.markov.stochastic_game import Answer, improved, tie_margin
 
 _SLACK_IN_GAIN = 100
 

@@ -13,22 +13,20 @@ import numpy as np
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.progress import task
-from lpgames.families.graphs.solve.backups import MOST_STEPS, Trace, compiled, retrograde, sweep
-from lpgames.families.graphs.solve.contest import Answer, Contest, NewtonPath
-from lpgames.families.graphs.solve.policy_iteration import policy_iteration
+from lpgames.numerics.markov.backups import MOST_STEPS, Trace, compiled, retrograde, sweep
+from lpgames.numerics.markov.policy_iteration import policy_iteration
+from lpgames.numerics.markov.stochastic_game import Answer, NewtonPath, StochasticGame
 
 _MOST_HANDOVERS = 300
 _REPORTS = 20
 
 
-def newton(contest: Contest) -> Answer:
-    """Solve a turn-based contest."""
-    order, bounds, anchors = contest.components
+def newton(game: StochasticGame) -> Answer:
+    """Solve a turn-based game."""
+    order, bounds, anchors = game.components
     ranks = _inverse(order)
-    graph, values, chosen = compiled(contest), contest.zeros(), contest.process.offsets[:-1].copy()
-    trace = Trace(
-        np.zeros(MOST_STEPS), np.zeros(MOST_STEPS), np.array([-1, 0, ranks[contest.start]])
-    )
+    graph, values, chosen = compiled(game), game.zeros(), game.process.offsets[:-1].copy()
+    trace = Trace(np.zeros(MOST_STEPS), np.zeros(MOST_STEPS), np.array([-1, 0, ranks[game.start]]))
     handed: list[tuple[Ints, Answer]] = []
     done, count = 0, len(bounds) - 1
     with task("Solving components", total=len(order)) as advance:
@@ -37,17 +35,17 @@ def newton(contest: Contest) -> Answer:
             done = retrograde(graph, (order, bounds, anchors, ranks), span, values, chosen, trace)
             if done < span[1]:
                 end = done + 1 if len(handed) < _MOST_HANDOVERS else count
-                handed.append(_hand_over(contest, order[bounds[done] : bounds[end]], values))
+                handed.append(_hand_over(game, order[bounds[done] : bounds[end]], values))
                 if end < count and not np.isfinite(handed[-1][1].values).all():
-                    return policy_iteration(contest, warm=True)
+                    return policy_iteration(game, warm=True)
                 done = end
             advance(bounds[done] - bounds[began])
-    profile, histories = contest.pure(chosen), [np.trim_zeros(trace.residuals, "b").tolist()]
+    profile, histories = game.pure(chosen), [np.trim_zeros(trace.residuals, "b").tolist()]
     for choices, answer in handed:
         profile[choices] = answer.profile
         histories.append(answer.residuals)
     worst = [max(h[n] for h in histories if n < len(h)) for n in range(max(map(len, histories)))]
-    return Answer(values, profile, worst, _path(contest, trace))
+    return Answer(values, profile, worst, _path(game, trace))
 
 
 def _inverse(order: Ints) -> Ints:
@@ -56,25 +54,27 @@ def _inverse(order: Ints) -> Ints:
     return ranks
 
 
-def _hand_over(contest: Contest, states: Ints, values: Floats) -> tuple[Ints, Answer]:
-    part, choices = contest.within(states, values)
+def _hand_over(game: StochasticGame, states: Ints, values: Floats) -> tuple[Ints, Answer]:
+    part, choices = game.within(states, values)
     answer = policy_iteration(part, warm=True)
     values[states] = answer.values
     return choices, answer
 
 
-def _path(contest: Contest, trace: Trace) -> NewtonPath | None:
+def _path(game: StochasticGame, trace: Trace) -> NewtonPath | None:
     component, steps, _ = trace.last
     if component < 0:
         return None
-    order, bounds, _ = contest.components
+    order, bounds, _ = game.components
     members = order[bounds[component] : bounds[component + 1]]
     return NewtonPath(int(members[-1]), members, trace.iterates[:steps])
 
 
-def anchor_function(contest: Contest, values: Floats, path: NewtonPath, points: Floats) -> Floats:
-    """Give ``f`` at each of `points`, for the anchor of `path` in a solved contest."""
-    part = contest.within(path.members, values)[0]
+def anchor_function(
+    game: StochasticGame, values: Floats, path: NewtonPath, points: Floats
+) -> Floats:
+    """Give ``f`` at each of `points`, for the anchor of `path` in a solved game."""
+    part = game.within(path.members, values)[0]
     graph, order, chosen = compiled(part), np.arange(len(path.members)), part.process.offsets[:-1]
     results = []
     for point in points:

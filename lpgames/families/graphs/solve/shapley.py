@@ -13,10 +13,10 @@ from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.compiled import kernel
 from lpgames.core.progress import task
 from lpgames.errors import CertificationError
-from lpgames.families.graphs.solve.contest import Answer, Contest
 from lpgames.families.graphs.solve.value_iteration import limit_reached, sweep_limit
 from lpgames.numerics.markov.chains import total_reward
 from lpgames.numerics.markov.process import Process
+from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
 _SLIGHT_DISCOUNTS = (1 - 1e-6, 1 - 1e-11)
 _SWEEPS_BETWEEN_STEPS = 4
@@ -26,26 +26,30 @@ _LEAST_PIVOTS = (1e-9, 1e-13, 1e-6)
 
 
 def shapley(
-    contest: Contest, shapes: Mapping[int, tuple[int, ...]], accuracy: float, *, accelerated: bool
+    game: StochasticGame,
+    shapes: Mapping[int, tuple[int, ...]],
+    accuracy: float,
+    *,
+    accelerated: bool,
 ) -> Iterator[Answer]:
     """Offer ever better candidates. `shapes` has the size of each state's matrix.
 
     Without a discount, strategies that are best for the true values may never end play. So the
     last candidates are those of a slightly discounted game.
     """
-    widths = np.where(contest.owners == 1, np.diff(contest.process.offsets), 1)
+    widths = np.where(game.owners == 1, np.diff(game.process.offsets), 1)
     widths[list(shapes)] = [columns for _, columns in shapes.values()]
-    yield from _iterate(contest, widths, accuracy, accelerated)
+    yield from _iterate(game, widths, accuracy, accelerated)
     if accelerated:
         for factor in _SLIGHT_DISCOUNTS:
-            yield from _iterate(contest.discounted(factor), widths, accuracy, accelerated)
+            yield from _iterate(game.discounted(factor), widths, accuracy, accelerated)
 
 
 def _iterate(
-    contest: Contest, widths: Ints, accuracy: float, accelerated: bool
+    game: StochasticGame, widths: Ints, accuracy: float, accelerated: bool
 ) -> Iterator[Answer]:
-    process = contest.process.paying(contest.process.rewards[:, 0].copy())
-    order, _, anchors = contest.components
+    process = game.process.paying(game.process.rewards[:, 0].copy())
+    order, _, anchors = game.components
     values, profile = np.zeros(process.size), np.zeros(len(process.rewards))
     limit = min(sweep_limit(process), _MOST_ACCELERATED_SWEEPS if accelerated else 50_000)
     residuals: list[float] = []

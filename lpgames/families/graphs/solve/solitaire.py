@@ -14,12 +14,12 @@ from scipy.sparse import csr_array
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import CertificationError, TooLargeError
-from lpgames.families.graphs.solve.contest import Answer, Contest
 from lpgames.numerics import lp
 from lpgames.numerics.markov.chains import visits
 from lpgames.numerics.markov.process import Process
 from lpgames.numerics.markov.search import end_components, ways_to
 from lpgames.numerics.markov.shortest_path import as_shortest_path
+from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
 MOST_CHOICES_FOR_LP = 300_000
 
@@ -27,25 +27,27 @@ _TIES = (1e-12, 1e-9, 1e-6)
 
 
 def with_an_end(
-    contest: Contest, method: Callable[[Contest], Iterable[Answer]]
+    game: StochasticGame, method: Callable[[StochasticGame], Iterable[Answer]]
 ) -> Iterator[Answer]:
     """Run a method that needs every good policy to end."""
-    process = contest.process.paying(contest.process.rewards[:, 0])
+    process = game.process.paying(game.process.rewards[:, 0])
     path = as_shortest_path(process)
     if not path.idle.any() and not path.doomed.any():
-        yield from method(contest)
+        yield from method(game)
         return
-    if path.doomed[contest.start]:
+    if path.doomed[game.start]:
         raise CertificationError("No policy is sure to end.")
     merged, owners = path.process, np.zeros(path.process.size, np.int8)
-    ready = Contest(merged.paying(merged.rewards[:, None]), owners, int(path.places[contest.start]))
+    ready = StochasticGame(
+        merged.paying(merged.rewards[:, None]), owners, int(path.places[game.start])
+    )
     for answer in method(ready):
         values = np.where(path.doomed, -np.inf, answer.values[path.places, 0])
         for tie in _TIES:
-            profile = contest.pure(_progressing(process, values, tie))
+            profile = game.pure(_progressing(process, values, tie))
             counted = None
             if answer.occupancies is not None:
-                counted = visits(process.mixing(profile), contest.start)[process.sources] * profile
+                counted = visits(process.mixing(profile), game.start)[process.sources] * profile
             yield replace(answer, values=values[:, None], profile=profile, occupancies=counted)
 
 
@@ -71,9 +73,9 @@ def balance(process: Process) -> csr_array:
     return csr_array(own - process.transitions)
 
 
-def linear_program(contest: Contest, backend: lp.Backend | None = None) -> Iterator[Answer]:
+def linear_program(game: StochasticGame, backend: lp.Backend | None = None) -> Iterator[Answer]:
     """Solve for the value of every state, and again for the occupancies from the start."""
-    process = contest.process
+    process = game.process
     scale = (
         float(np.median(abs(process.rewards[process.rewards != 0]))) if process.rewards.any() else 1
     )
@@ -82,8 +84,8 @@ def linear_program(contest: Contest, backend: lp.Backend | None = None) -> Itera
         if everywhere := lp.minimise(np.ones(process.size), matrix, rewards, candidate):
             chosen, solved = process.best(everywhere.dual), everywhere.primal * scale
             # With the policy's constraints alone, ties cannot split the occupancies.
-            at_start = np.eye(1, process.size, contest.start)[0]
+            at_start = np.eye(1, process.size, game.start)[0]
             if played := lp.minimise(at_start, matrix[chosen], rewards[chosen], candidate):
                 occupancies = np.zeros(len(process.rewards))
                 occupancies[chosen] = np.maximum(played.dual, 0)
-                yield Answer(solved[:, None], contest.pure(chosen), occupancies=occupancies)
+                yield Answer(solved[:, None], game.pure(chosen), occupancies=occupancies)

@@ -12,11 +12,11 @@ import numpy as np
 from lpgames.core.arrays import Floats
 from lpgames.core.progress import task
 from lpgames.errors import CertificationError
-from lpgames.families.graphs.solve.backups import compiled, improve, sweep
-from lpgames.families.graphs.solve.contest import Answer, Contest
+from lpgames.numerics.markov.backups import compiled, improve, sweep
 from lpgames.numerics.markov.chains import total_reward
 from lpgames.numerics.markov.process import Process
 from lpgames.numerics.markov.search import end_components
+from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
 MOST_SWEEPS = 200_000
 MOST_WORK = 2 * 10**10
@@ -40,11 +40,11 @@ def limit_reached(method: str, sweeps: int, change: float) -> CertificationError
 
 
 def value_iteration(
-    contest: Contest, accuracy: float, *, modified: bool = False
+    game: StochasticGame, accuracy: float, *, modified: bool = False
 ) -> Iterator[Answer]:
     """Sweep in place, from the end of play to its start. `modified` adds sweeps of the policy."""
-    process, order = contest.process, contest.components.order
-    graph, values, chosen = compiled(contest), contest.zeros(), process.offsets[:-1].copy()
+    process, order = game.process, game.components.order
+    graph, values, chosen = compiled(game), game.zeros(), process.offsets[:-1].copy()
     residuals: list[float] = []
     limit = sweep_limit(process)
     with task("Sweeping") as advance:
@@ -52,33 +52,33 @@ def value_iteration(
             residuals.append(sweep(graph, order, values, values, chosen)[0])
             settled = residuals[-1] <= _NOISE * abs(values).max()
             if settled or _estimated_error(residuals) <= accuracy:
-                yield Answer(values.copy(), contest.pure(chosen), residuals.copy())
+                yield Answer(values.copy(), game.pure(chosen), residuals.copy())
                 if settled:
                     return
                 accuracy /= 100
             if modified:
-                chain = compiled(Contest(process.taking(chosen), contest.owners))
+                chain = compiled(StochasticGame(process.taking(chosen), game.owners))
                 for _ in range(_EVALUATION_SWEEPS):
                     sweep(chain, order, values, values, np.arange(process.size))
             advance(1)
     raise limit_reached("The iteration", limit, residuals[-1])
 
 
-def with_rivals(contest: Contest, accuracy: float) -> Iterator[Answer]:
+def with_rivals(game: StochasticGame, accuracy: float) -> Iterator[Answer]:
     """Run value iteration for several players.
 
     Where play may loop for ever, the sweeps can swing for ever or settle on a false solution, and
     a greedy policy may get nowhere. A discount rules all that out, and a slight enough one leaves
     the best policy as it is.
     """
-    process, failure = contest.process, None
+    process, failure = game.process, None
     try:
-        yield from value_iteration(contest, accuracy)
+        yield from value_iteration(game, accuracy)
     except CertificationError as error:
         failure = error
     if end_components(process, np.ones(len(process.rewards), bool))[1].any():
         for horizon in _HORIZONS:
-            answer = next(value_iteration(contest.discounted(1 - 1 / horizon), accuracy))
+            answer = next(value_iteration(game.discounted(1 - 1 / horizon), accuracy))
             yield replace(answer, values=total_reward(process.mixing(answer.profile))[0])
     if failure:
         raise failure
@@ -93,14 +93,14 @@ def _estimated_error(changes: list[float]) -> float:
 
 
 def evenly_discounted(
-    contest: Contest, discount: float, accuracy: float, most_rounds: int | None = None
+    game: StochasticGame, discount: float, accuracy: float, most_rounds: int | None = None
 ) -> Iterator[Answer]:
     """Run modified policy iteration for one player whose every step has the same discount.
 
     The error then has a constant part that MacQueen's extrapolation removes, so it shrinks as
     fast as play forgets its start, however near to 1 the discount is.
     """
-    process, horizon = contest.process.paying(contest.process.rewards[:, 0]), 1 / (1 - discount)
+    process, horizon = game.process.paying(game.process.rewards[:, 0]), 1 / (1 - discount)
     values, chosen = np.zeros(process.size), process.offsets[:-1].copy()
     residuals: list[float] = []
     limit = sweep_limit(process)
@@ -113,7 +113,7 @@ def evenly_discounted(
         values += (low + high) / 2 * horizon
         settled = high - low <= 4 * _NOISE * abs(values).max()
         if settled or (high - low) * horizon <= accuracy:
-            yield Answer(values[:, None].copy(), contest.pure(chosen), residuals.copy())
+            yield Answer(values[:, None].copy(), game.pure(chosen), residuals.copy())
             if settled:
                 return
             accuracy /= 100
@@ -140,5 +140,5 @@ def _range(changes: Floats) -> tuple[float, float]:
 
 def evaluate_by_sweeps(chain: Process, accuracy: float) -> Iterator[Floats]:
     """Offer ever better values for a chain, by in-place sweeps."""
-    contest = Contest(chain, np.full(chain.size, -1, np.int8))
-    return (answer.values for answer in value_iteration(contest, accuracy))
+    game = StochasticGame(chain, np.full(chain.size, -1, np.int8))
+    return (answer.values for answer in value_iteration(game, accuracy))

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from lpgames.core.progress import task
 from lpgames.errors import RulesError
+from lpgames.families.graphs.model.protocol import CheckedRules, Opening, plain, require_small
 from lpgames.families.graphs.model.state_graph import CHANCE, SIMULTANEOUS, ExactChoice, StateGraph
-from lpgames.families.graphs.verify.rule_checks import CheckedRules, Opening, plain, require_small
 from lpgames.game import Chance, Decision, Game, Simultaneous, State, Terminal
 
 _STATES_BETWEEN_REPORTS = 4096
@@ -34,7 +34,7 @@ def state_graph(game: Game, roots: Sequence[State], *, exact: bool = False) -> S
     """List all that play can reach from `roots`, the first of which is the start.
 
     Raises `HiddenInformationError` if two states share an information set, and `TooLargeError`
-    past the limits in `lpgames.families.graphs.verify.rule_checks`.
+    past the limits in `lpgames.families.graphs.model.protocol`.
 
     >>> from lpgames.catalog import TicTacToe
     >>> state_graph(TicTacToe(), [TicTacToe().start()]).size
@@ -57,7 +57,7 @@ class _Builder:
     def __init__(self, rules: CheckedRules, exact: bool) -> None:
         self.rules = rules
         self.waiting: deque[tuple[State, Any]] = deque()
-        self._reward = getattr(rules.game, "reward", None)
+        self._reward = rules.reward
         self._states = StateList()
         self._endings: dict[State, list[Any]] = {}
         self._shapes: dict[int, tuple[int, ...]] = {}

@@ -1,5 +1,6 @@
 """What a given policy is worth on a state graph, and where it falls short."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,30 +8,31 @@ from typing import Any
 
 import numpy as np
 
-from lpgames.api.evaluate import evaluate_by_rules
 from lpgames.catalog.mdp import MDP
 from lpgames.core.arrays import Floats
 from lpgames.core.assessments import Evaluation, Mistake
+from lpgames.core.census import take_sample
 from lpgames.core.options import Trial
-from lpgames.core.policies import GivenPolicy
-from lpgames.core.rules import starting_state
+from lpgames.core.policies import GivenPolicy, with_optimal_play
+from lpgames.core.rules import Rules
 from lpgames.errors import (
     CertificationError,
-    HiddenInformationError,
     InputError,
     TooLargeError,
     UnsupportedError,
 )
-from lpgames.families.graphs.model.graph_policy import profile_on
+from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.solve import average
 from lpgames.families.graphs.solve.value_iteration import evaluate_by_sweeps
-from lpgames.families.graphs.tasks.arena import Arena
-from lpgames.families.graphs.tasks.exact import optimal_play, policy_values
-from lpgames.families.graphs.tasks.proof import Proof
+from lpgames.families.graphs.tasks.bounds import BoundedPolicy, OptimalPlay
+from lpgames.families.graphs.tasks.exact import policy_values
+from lpgames.families.graphs.tasks.forms import GraphForms
+from lpgames.families.graphs.tasks.profiles import profile_on
 from lpgames.families.graphs.verify.bellman import TOLERANCE, enclose_average, widest_allowed
 from lpgames.families.graphs.verify.ceiling import ceiling, rounded_up
 from lpgames.families.graphs.verify.deviations import endless_states, largest_losses, require_finite
-from lpgames.families.graphs.verify.listing import CHANCE, Listing
+from lpgames.families.graphs.verify.enumeration import list_states
+from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.families.graphs.verify.strategies import (
     Shares,
     even_shares,
@@ -44,56 +46,65 @@ from lpgames.numerics.markov.chains import ending_at, long_run, reached_from, sk
 from lpgames.numerics.markov.process import Process
 
 _MISTAKES_A_PLAYER = 5
+_STATES_LISTED_UNASKED = 300_000
+_VAST_GAMES_EXPONENT = 12
 
 
-def evaluate(game: Game, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+def evaluate_with_losses(
+    forms: GraphForms, policies: Sequence[GivenPolicy], trial: Trial, solve: OptimalPlay
+) -> Evaluation:
     """Value the policies, and measure each against optimal play."""
-    if trial.method == "simulate":
-        return evaluate_by_rules(game, policies, trial)
-    arena = Arena(game, starting_state(game, trial.position))
+    space = forms.space
     try:
-        listing = arena.listing
-    except HiddenInformationError:
-        return evaluate_by_rules(game, policies, trial)
-    except TooLargeError:
-        if trial.method:
-            raise
-        return evaluate_by_rules(game, policies, replace(trial, method="simulate"))
-    try:
-        if listing.widths is not None and not arena.single_valued:
+        if space.widths is not None and not forms.single_valued:
             raise UnsupportedError("Optimal play is not one policy in this game.")
-        proof = optimal_play(arena)
+        proof = solve(None)
     except (CertificationError, UnsupportedError) as error:
-        alone = evaluate_by_rules(game, policies, replace(trial, method=trial.method or "linear"))
+        alone = _without_losses(space, policies, trial)
         return replace(alone, notes=(*alone.notes, f"The loss is not known. {error}"))
-    optimal = [shares_in(listing, player, proof.answer.profile) for player in range(arena.players)]
+    optimal = [shares_in(space, player, proof.answer.profile) for player in range(forms.players)]
     given = [
-        optimal[player] if policy.name == "optimal" else _shares(listing, player, policy)
+        optimal[player] if policy.name == "optimal" else _shares(space, player, policy)
         for player, policy in enumerate(policies)
     ]
     try:
-        evaluation = _evaluate_shares(listing, policies, given, trial)
+        evaluation = _evaluate_shares(space, policies, given, trial)
     except CertificationError:
-        if trial.method == "iterative" or not (aimed := policy_values(arena, joint(given))):
+        if trial.method == "iterative" or not (exact := policy_values(forms, joint(given))):
             raise
-        values = tuple(arena.sign * value for value in aimed)
+        values = tuple(forms.sign * value for value in exact)
         evaluation = Evaluation(values, "linear", notes=("This was solved in fractions.",))
     return _with_losses(evaluation, proof, given, optimal)
 
 
-def evaluate_listing(listing: Listing, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
-    """Value the policies, with no comparison."""
-    given = [_shares(listing, player, policy) for player, policy in enumerate(policies)]
-    return _evaluate_shares(listing, policies, given, trial)
+def evaluate_by_rules(
+    forms: GraphForms, policies: Sequence[GivenPolicy], trial: Trial
+) -> Evaluation:
+    """Value the policies in any game whose states can be listed, whatever it hides."""
+    game, limit = forms.game, math.inf if trial.method else _STATES_LISTED_UNASKED
+    if not trial.method and forms.start == game.start():
+        # Listing a full board game until the limit takes minutes, and random play spots one.
+        sample = take_sample(game, most_moves=1000, seconds=math.inf)
+        vast = sample.exponents and sample.games_exponent > _VAST_GAMES_EXPONENT
+        if vast or forms.rules.traits.states > limit:
+            raise TooLargeError("The game has too many states to list.")
+    space = list_states(game, [forms.start], may_hide=True, most_states=limit)
+    return _without_losses(space, policies, trial)
 
 
-def _shares(listing: Listing, player: int, policy: GivenPolicy) -> Shares:
+def _without_losses(space: StateSpace, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+    policies = with_optimal_play(policies)
+    given = [_shares(space, player, policy) for player, policy in enumerate(policies)]
+    return _evaluate_shares(space, policies, given, trial)
+
+
+def _shares(space: StateSpace, player: int, policy: GivenPolicy) -> Shares:
     if policy.strategy is None and policy.function is None:
-        return even_shares(listing, player)
-    if (profile := profile_on(listing, policy.strategy)) is not None:
-        return shares_in(listing, player, profile)
-    ask = partial(_ask, listing.game, player, policy)
-    return read_shares(listing, player, ask, everywhere=policy.function is None)
+        return even_shares(space, player)
+    if (profile := profile_on(space, policy.strategy)) is not None:
+        return shares_in(space, player, profile)
+    ask = partial(_ask, space.game, player, policy)
+    return read_shares(space, player, ask, everywhere=policy.function is None)
 
 
 def _ask(game: Game, player: int, policy: GivenPolicy, state: State, turn: Any) -> Any:
@@ -107,29 +118,29 @@ def _ask(game: Game, player: int, policy: GivenPolicy, state: State, turn: Any) 
 
 
 def _evaluate_shares(
-    listing: Listing, policies: Sequence[GivenPolicy], given: list[Shares], trial: Trial
+    space: StateSpace, policies: Sequence[GivenPolicy], given: list[Shares], trial: Trial
 ) -> Evaluation:
-    for place in np.flatnonzero(first_gaps(listing, given))[:1].tolist():
-        state, game = listing.states[place], listing.game
-        player = next(player for player, own in enumerate(given) if own.silent[place])
+    for place in np.flatnonzero(first_gaps(space, given))[:1].tolist():
+        state, game = space.states[place], space.game
+        player = next(player for player, shares in enumerate(given) if shares.silent[place])
         turn: Any = game.turn(state)
         policies[player].probabilities(game, player, state, turn)  # Raises the policy's own error.
-        raise InputError(f"The policy gave no answer at {listing.name(place)!r}.")
+        raise InputError(f"The policy gave no answer at {space.name(place)!r}.")
     profile, method, notes = joint(given), trial.method or "linear", []
     # Each payoff's size goes along beside it, to bound the rounding where payoffs cancel.
-    paid = listing.process.rewards
-    chain = listing.process.paying(np.hstack([paid, abs(paid)])).mixing(profile)
-    if on_average := getattr(listing.game, "criterion", "total") == "average":
-        chain = skipping(chain, listing.owners == CHANCE)
+    paid = space.process.rewards
+    chain = space.process.paying(np.hstack([paid, abs(paid)])).mixing(profile)
+    if on_average := Rules(space.game).average:
+        chain = skipping(chain, space.owners == CHANCE)
     else:
-        require_finite(listing, profile, "The policy's total diverges")
-        endless = endless_states(chain, listing.start)[0]
-        if endless.any() and not isinstance(listing.game, MDP):
-            notes.append(f"Play never ends at {listing.name_among(endless)!r}, which pays 0.")
+        require_finite(space, profile, "The policy's total diverges")
+        endless = endless_states(chain, space.start)[0]
+        if endless.any() and not isinstance(space.game, MDP):
+            notes.append(f"Play never ends at {space.name_among(endless)!r}, which pays 0.")
         chain = ending_at(chain, endless)
-    chain, _, start = reached_from(chain, listing.start)
-    own = [chain.paying(chain.rewards[:, p :: listing.players]) for p in range(listing.players)]
-    figures = [_certified(each, start, method, trial.tolerance, on_average) for each in own]
+    chain, _, start = reached_from(chain, space.start)
+    chains = [chain.paying(chain.rewards[:, p :: space.players]) for p in range(space.players)]
+    figures = [_certified(each, start, method, trial.tolerance, on_average) for each in chains]
     values = tuple(value for value, _ in figures)
     return Evaluation(values, method, bounds=figures[0][1], notes=tuple(notes))
 
@@ -171,33 +182,33 @@ def _offers(
 
 
 def _with_losses(
-    evaluation: Evaluation, proof: Proof, given: list[Shares], optimal: list[Shares]
+    evaluation: Evaluation, proof: BoundedPolicy, given: list[Shares], optimal: list[Shares]
 ) -> Evaluation:
     """Let each player in turn follow the policy, while the others play optimally."""
-    arena = proof.arena
-    aims, best = arena.aims, arena.for_each_player(proof.values)
+    forms = proof.forms
+    utilities, best = forms.utilities, forms.for_each_player(proof.values)
     losses, mistakes = [], []
-    for player, own in enumerate(given):
-        table = [*optimal[:player], own, *optimal[player + 1 :]]
-        if (gaps := first_gaps(aims, table)).any():
-            note = f"The loss is not known: optimal opponents reach {aims.name_among(gaps)!r}."
+    for player, shares in enumerate(given):
+        table = [*optimal[:player], shares, *optimal[player + 1 :]]
+        if (gaps := first_gaps(utilities, table)).any():
+            note = f"The loss is not known: optimal opponents reach {utilities.name_among(gaps)!r}."
             return replace(evaluation, notes=(*evaluation.notes, note))
-        if own is optimal[player]:
+        if shares is optimal[player]:
             losses.append(0.0)
             continue
-        profile, top = joint(table), best[aims.start, player]
-        value = arena.sign * evaluation.values[0]
-        if arena.players > 1:
-            chain = aims.process.paying(aims.process.rewards[:, player]).mixing(profile)
-            chain, _, start = reached_from(chain, aims.start)
+        profile, top = joint(table), best[utilities.start, player]
+        value = forms.sign * evaluation.values[0]
+        if forms.players > 1:
+            chain = utilities.process.paying(utilities.process.rewards[:, player]).mixing(profile)
+            chain, _, start = reached_from(chain, utilities.start)
             value = total_reward(chain)[0][start]
         if not np.isfinite(value):
             note = f"Against optimal play, player {player + 1}'s total diverges."
             return replace(evaluation, notes=(*evaluation.notes, note))
-        noise = TOLERANCE * max(aims.process.unit, abs(top))
+        noise = TOLERANCE * max(utilities.process.unit, abs(top))
         losses.append(float(top - value) if top - value > noise else 0.0)
-        if losses[-1] and not arena.average:
-            found = largest_losses(aims, profile, player, best[:, player], _MISTAKES_A_PLAYER)
+        if losses[-1] and not forms.average:
+            found = largest_losses(utilities, profile, player, best[:, player], _MISTAKES_A_PLAYER)
             mistakes += [Mistake(player, *each) for each in found if each.part > noise]
     mistakes.sort(key=lambda mistake: -mistake.loss)
     return replace(evaluation, losses=tuple(losses), mistakes=tuple(mistakes))

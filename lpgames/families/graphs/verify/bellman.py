@@ -1,7 +1,7 @@
 """Enclose what a policy is worth, and what each player could get instead.
 
 With the others' strategies fixed, a player faces a decision process, whose value `ceiling` bounds.
-The listings here pay each player what that player maximises. A `guess` at the values only speeds
+The state spaces here pay each player what that player maximises. A `guess` at the values only speeds
 the search: the bounds hold whatever it is.
 """
 
@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lpgames.core.arrays import Floats
+from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.verify.ceiling import ROUNDOFF, Ceiling, ceiling, margins
-from lpgames.families.graphs.verify.listing import CHANCE, Listing
+from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.numerics.markov.chains import long_run, skipping
 from lpgames.numerics.markov.process import Process
 from lpgames.numerics.markov.search import end_components
@@ -64,26 +65,26 @@ def constant_sum(process: Process) -> float | None:
 
 
 def most(
-    listing: Listing, profile: Floats, free: Collection[int], player: int, guess: Floats | None
+    space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats | None
 ) -> Ceiling:
     """Bound the most that the `free` players can get for `player`."""
-    return ceiling(listing.open_to(free, profile, listing.process.rewards[:, player]), guess)
+    return ceiling(space.open_to(free, profile, space.process.rewards[:, player]), guess)
 
 
 def least(
-    listing: Listing, profile: Floats, free: Collection[int], player: int, guess: Floats | None
+    space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats | None
 ) -> Ceiling:
     """Bound the least to which the `free` players can hold `player`."""
-    process = listing.open_to(free, profile, -listing.process.rewards[:, player])
+    process = space.open_to(free, profile, -space.process.rewards[:, player])
     bounds, endless = ceiling(process, None if guess is None else -guess)
     return Ceiling(-bounds, endless)
 
 
-def enclose(listing: Listing, profile: Floats, guess: Floats) -> Enclosure:
+def enclose(space: StateSpace, profile: Floats, guess: Floats) -> Enclosure:
     """Bound a policy at every state. With one column in `guess`, the others oppose player 1."""
-    opponents = range(1, listing.players) if guess.shape[1] == 1 else ()
-    lower = [least(listing, profile, opponents, own, at) for own, at in enumerate(guess.T)]
-    upper = [most(listing, profile, [own], own, at) for own, at in enumerate(guess.T)]
+    opponents = range(1, space.players) if guess.shape[1] == 1 else ()
+    lower = [least(space, profile, opponents, own, at) for own, at in enumerate(guess.T)]
+    upper = [most(space, profile, [own], own, at) for own, at in enumerate(guess.T)]
     return Enclosure(
         np.stack([side.bounds for side in lower], axis=1),
         np.stack([side.bounds for side in upper], axis=1),
@@ -91,13 +92,13 @@ def enclose(listing: Listing, profile: Floats, guess: Floats) -> Enclosure:
     )
 
 
-def enclose_by_residuals(listing: Listing, profile: Floats, values: Floats) -> Enclosure | None:
+def enclose_by_residuals(space: StateSpace, profile: Floats, values: Floats) -> Enclosure | None:
     """Bound one player's policy in a single pass, if every step is discounted.
 
     A Bellman residual of ``e`` at each step adds up to at most ``e / (1 - discount)``.
     """
-    process = listing.process.paying(listing.process.rewards[:, 0])
-    if listing.players > 1 or (discount := listing.process.kept.max()) >= 1 - 1e-9:
+    process = space.process.paying(space.process.rewards[:, 0])
+    if space.players > 1 or (discount := space.process.kept.max()) >= 1 - 1e-9:
         return None
     residuals = process.look_ahead(values) - values[process.sources]
     terms = np.diff(process.transitions.indptr).max() + np.diff(process.offsets).max() + 4
@@ -108,10 +109,10 @@ def enclose_by_residuals(listing: Listing, profile: Floats, values: Floats) -> E
     return Enclosure(values[:, None] + below * horizon, values[:, None] + above * horizon)
 
 
-def per_decision(listing: Listing) -> Process:
+def per_decision(space: StateSpace) -> Process:
     """Give a lone player's process, in which each step is one decision."""
-    process = listing.process.paying(listing.process.rewards[:, 0])
-    return skipping(process, listing.owners == CHANCE)
+    process = space.process.paying(space.process.rewards[:, 0])
+    return skipping(process, space.owners == CHANCE)
 
 
 def enclose_average(process: Process, profile: Floats, bias: Floats) -> Enclosure:

@@ -1,4 +1,4 @@
-"""Read strategies onto a listing's choices."""
+"""Read strategies onto a state space's choices."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from lpgames.core.arrays import Bools, Floats
 from lpgames.core.progress import task
-from lpgames.families.graphs.verify.listing import Listing
+from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.game import State
 from lpgames.numerics.markov.search import reachable
 
@@ -26,20 +26,20 @@ class Shares(NamedTuple):
     silent: Bools
 
 
-def even_shares(listing: Listing, player: int) -> Shares:
+def even_shares(space: StateSpace, player: int) -> Shares:
     """Give the strategy that picks uniformly."""
-    shares = 1 / listing.action_counts(player)[listing.process.sources]
-    return Shares(shares, np.zeros(listing.process.size, bool))
+    shares = 1 / space.action_counts(player)[space.process.sources]
+    return Shares(shares, np.zeros(space.process.size, bool))
 
 
-def shares_in(listing: Listing, player: int, profile: Floats) -> Shares:
+def shares_in(space: StateSpace, player: int, profile: Floats) -> Shares:
     """Take one player's strategy out of a probability for each choice."""
-    shares = listing.action_shares(player, profile)[listing.action_slots(player)]
-    return Shares(shares, np.zeros(listing.process.size, bool))
+    shares = space.action_shares(player, profile)[space.action_slots(player)]
+    return Shares(shares, np.zeros(space.process.size, bool))
 
 
 def read_shares(
-    listing: Listing,
+    space: StateSpace,
     player: int,
     ask: Callable[[State, Any], Sequence[Any] | None],
     *,
@@ -49,17 +49,17 @@ def read_shares(
 
     Unless `everywhere`, states that the answers so far rule out may be left silent.
     """
-    process, counts = listing.process, listing.action_counts(player)
-    slots, silent = listing.action_slots(player), listing.movers(player)
+    process, counts = space.process, space.action_counts(player)
+    slots, silent = space.action_slots(player), space.movers(player)
     by_slot, firsts = (1 / counts).repeat(counts), (counts.cumsum() - counts).tolist()
-    unseen, wave = np.ones(process.size, bool), np.array([listing.start])
+    unseen, wave = np.ones(process.size, bool), np.array([space.start])
     with task("Reading the strategy", total=int(silent.sum())) as advance:
         for waves_left in reversed(range(1 if everywhere else _MOST_WAVES)):
             wave = wave if waves_left else np.flatnonzero(unseen)
             unseen[wave] = False
             for number, place in enumerate(wave[silent[wave]].tolist(), 1):
-                state = listing.states[place]
-                if (answer := ask(state, listing.game.turn(state))) is not None:
+                state = space.states[place]
+                if (answer := ask(state, space.game.turn(state))) is not None:
                     by_slot[firsts[place] : firsts[place] + len(answer)] = answer
                     silent[place] = False
                 if not number % _STATES_BETWEEN_REPORTS:
@@ -78,10 +78,10 @@ def joint(strategies: Iterable[Shares]) -> Floats:
     return np.asarray(np.prod([own.of_choices for own in strategies], axis=0))
 
 
-def first_gaps(listing: Listing, strategies: Sequence[Shares]) -> Bools:
+def first_gaps(space: StateSpace, strategies: Sequence[Shares]) -> Bools:
     """Give the silent states that play can reach, where players who are left out do anything."""
     silent = np.any([own.silent for own in strategies], axis=0)
     if not silent.any():
         return np.asarray(silent)
-    chain = listing.process.mixing(joint(strategies) * ~silent[listing.process.sources])
-    return np.asarray(silent & reachable(chain, listing.start))
+    chain = space.process.mixing(joint(strategies) * ~silent[space.process.sources])
+    return np.asarray(silent & reachable(chain, space.start))

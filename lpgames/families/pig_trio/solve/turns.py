@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.compiled import kernel
 from lpgames.core.progress import task
-from lpgames.families.graphs.solve.contest import Contest
-from lpgames.families.graphs.solve.policy_iteration import policy_iteration
-from lpgames.families.pig_trio.verify.table import TrioTable
+from lpgames.families.pig_trio.model.trio_table import TrioTable
+from lpgames.numerics.markov.policy_iteration import policy_iteration
 from lpgames.numerics.markov.process import Process
+from lpgames.numerics.markov.stochastic_game import StochasticGame
 
 _MOST_STEPS = 20
 _TIE = 2e-15
@@ -125,7 +125,7 @@ def _solve_contested(
     legal[firsts[:-1], 1] = False
     offsets = np.append(0, legal.sum(axis=1).cumsum())
     process = Process(offsets, csr_array(moves[legal]), rewards[legal])
-    answer = policy_iteration(Contest(process, np.arange(3).repeat(np.diff(firsts))))
+    answer = policy_iteration(StochasticGame(process, np.arange(3).repeat(np.diff(firsts))))
     for seat, (own, second, third) in enumerate(rotations):
         table.values[own, second, third] = np.roll(answer.values[firsts[seat]], -seat)
         codes = table.codes(own, second, third)

@@ -12,34 +12,20 @@ from lpgames.core.arrays import Array, Floats
 from lpgames.core.compiled import kernel
 from lpgames.core.progress import task
 from lpgames.families.graphs.verify.ceiling import ROUNDOFF
+from lpgames.families.pig_trio.model.trio_table import TrioTable
 
 
-class TrioTable(NamedTuple):
-    """Values and play for each turn, known by what each seat needs, less 1, from the mover on.
-
-    `holds` has a place in `shares`, the probabilities of holding, for each total of each turn.
-    """
-
-    sides: int
-    values: Floats
-    holds: Array
-    shares: Floats
-
-    def codes(self, own: int, second: int, third: int) -> Array:
-        """Give one turn's part of `holds`."""
-        return self.holds[second, third, own * (own + 1) // 2 :][: own + 1]
-
-    def choices(self, own: int, second: int, third: int) -> Floats:
-        """Give the worth of rolling, of holding and of the policy, by total and seat."""
-        worth = np.zeros((own + 1, 3, 4))
-        _play_turn(
-            self.values[second, third],
-            self.shares,
-            self.codes(own, second, third),
-            self.sides,
-            worth,
-        )
-        return worth[:, :, :3]
+def turn_choices(table: TrioTable, own: int, second: int, third: int) -> Floats:
+    """Give the worth of rolling, of holding and of the policy, by total and seat."""
+    worth = np.zeros((own + 1, 3, 4))
+    _play_turn(
+        table.values[second, third],
+        table.shares,
+        table.codes(own, second, third),
+        table.sides,
+        worth,
+    )
+    return worth[:, :, :3]
 
 
 class Findings(NamedTuple):

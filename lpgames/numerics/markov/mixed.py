@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lpgames.core.arrays import Bools, Floats, Ints
-from lpgames.families.graphs.solve.contest import Contest
 from lpgames.numerics.markov.chains import ending_at, total_reward
+from lpgames.numerics.markov.stochastic_game import StochasticGame
 
 _MOST_CONTESTED_CHOICES = 120
 _GOOD_ENOUGH = 2e-14
@@ -45,19 +45,19 @@ class _Core(NamedTuple):
         return np.asarray(weights / np.add.reduceat(weights, self.firsts)[self.sources])
 
 
-def mixed_equilibrium(contest: Contest, profile: Floats) -> Floats:
+def mixed_equilibrium(game: StochasticGame, profile: Floats) -> Floats:
     """Search from `profile`, whose mixed states are the contested ones."""
-    process = contest.process
+    process = game.process
     contested, best, least = process.highest(profile) < 1, profile, np.inf
     while (free := contested[process.sources]).sum() <= _MOST_CONTESTED_CHOICES:
-        core, profile = _core(contest, profile, contested), profile.copy()
+        core, profile = _core(game, profile, contested), profile.copy()
         if not np.isfinite(core.rewards).all():
             break
         enough = _GOOD_ENOUGH * float(abs(core.rewards).max())
         profile[free] = _equilibrium(core, profile[free], enough)
         values = total_reward(process.mixing(profile))[0]
         with np.errstate(invalid="ignore"):
-            gains = contest.to_chooser(process.look_ahead(values) - values[process.sources])
+            gains = game.to_chooser(process.look_ahead(values) - values[process.sources])
         if (regrets := np.nan_to_num(process.highest(gains))).max() < least:
             best, least = profile, regrets.max()
         regrets[contested] = 0
@@ -67,8 +67,8 @@ def mixed_equilibrium(contest: Contest, profile: Floats) -> Floats:
     return best
 
 
-def _core(contest: Contest, profile: Floats, contested: Bools) -> _Core:
-    process, count, columns = contest.process, int(contested.sum()), contest.columns
+def _core(game: StochasticGame, profile: Floats, contested: Bools) -> _Core:
+    process, count, columns = game.process, int(contested.sum()), game.columns
     chain = process.mixing(profile)
     # Each contested state gets a column, which is paid 1 on first arriving there.
     wide = chain.paying(np.pad(chain.rewards, ((0, 0), (0, count))))
@@ -76,7 +76,7 @@ def _core(contest: Contest, profile: Floats, contested: Bools) -> _Core:
     free = np.flatnonzero(contested[process.sources])
     reached = process.transitions[free] @ onward
     _, firsts, sources = np.unique(process.sources[free], return_index=True, return_inverse=True)
-    choosers = np.maximum(contest.owners[process.sources[free]], 0).astype(np.int64)
+    choosers = np.maximum(game.owners[process.sources[free]], 0).astype(np.int64)
     rewards = process.rewards[free] + reached[:, :columns]
     return _Core(firsts, sources, choosers, reached[:, columns:], rewards)
 

@@ -14,11 +14,11 @@ import numpy as np
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.progress import task
 from lpgames.errors import CertificationError
-from lpgames.families.graphs.solve.backups import compiled, sweep
-from lpgames.families.graphs.solve.contest import Answer, Contest, improved, tie_margin
-from lpgames.families.graphs.solve.mixed import mixed_equilibrium
+from lpgames.numerics.markov.backups import compiled, sweep
 from lpgames.numerics.markov.chains import total_reward
+from lpgames.numerics.markov.mixed import mixed_equilibrium
 from lpgames.numerics.markov.search import end_components
+from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame, improved, tie_margin
 
 MOST_ROUNDS = 5000
 
@@ -28,40 +28,40 @@ _WARMING_WORK = 5 * 10**8
 _CALM_SWEEPS = 5
 
 
-def _warm_start(contest: Contest, residuals: list[float]) -> Ints:
+def _warm_start(game: StochasticGame, residuals: list[float]) -> Ints:
     """Find a good first policy by sweeps, which cost far less than linear solves."""
-    process = contest.process
-    graph, values, chosen = compiled(contest), contest.zeros(), process.offsets[:-1].copy()
+    process = game.process
+    graph, values, chosen = compiled(game), game.zeros(), process.offsets[:-1].copy()
     calm = 0
     for _ in range(min(process.size, 10 + _WARMING_WORK // (process.transitions.nnz + 10**5))):
-        change, switches = sweep(graph, contest.components.order, values, values, chosen)
+        change, switches = sweep(graph, game.components.order, values, values, chosen)
         residuals.append(change)
         if (calm := 0 if switches else calm + 1) == _CALM_SWEEPS:
             break
     return chosen
 
 
-def policy_iteration(contest: Contest, *, warm: bool = False) -> Answer:
-    """Solve a turn-based contest, from the greedy policy or a `warm` one that sweeps find."""
-    process = contest.process
+def policy_iteration(game: StochasticGame, *, warm: bool = False) -> Answer:
+    """Solve a turn-based game, from the greedy policy or a `warm` one that sweeps find."""
+    process = game.process
     residuals: list[float] = []
     if warm:
-        chosen = _warm_start(contest, residuals)
+        chosen = _warm_start(game, residuals)
     else:
-        chosen = process.best(contest.to_chooser(process.rewards))
-    answer = _rounds(contest, chosen, residuals, must_end=True)
-    if answer is None or _may_prefer_looping(contest, answer):
-        patient = _rounds(contest.discounted(_SLIGHT_DISCOUNT), chosen, residuals)
+        chosen = process.best(game.to_chooser(process.rewards))
+    answer = _rounds(game, chosen, residuals, must_end=True)
+    if answer is None or _may_prefer_looping(game, answer):
+        patient = _rounds(game.discounted(_SLIGHT_DISCOUNT), chosen, residuals)
         assert patient is not None
-        answer = _rounds(contest, process.best(patient.profile), residuals)
+        answer = _rounds(game, process.best(patient.profile), residuals)
     assert answer is not None
     return answer
 
 
 def _rounds(
-    contest: Contest, chosen: Ints, residuals: list[float], *, must_end: bool = False
+    game: StochasticGame, chosen: Ints, residuals: list[float], *, must_end: bool = False
 ) -> Answer | None:
-    process, orderly = contest.process, False
+    process, orderly = game.process, False
     seen: dict[int, int] = {}
     with task("Improving the policy") as advance:
         for number in range(MOST_ROUNDS):
@@ -70,48 +70,50 @@ def _rounds(
                 return None
             repeated = seen.setdefault(hash(chosen.tobytes()), number) != number
             if repeated and orderly:
-                return _escape(contest, chosen, number - seen[hash(chosen.tobytes())], residuals)
+                return _escape(game, chosen, number - seen[hash(chosen.tobytes())], residuals)
             if not orderly and (repeated or number == _FREE_ROUNDS):
                 orderly, seen = True, {}
-            following, residual = _switch(contest, values, chosen, orderly=orderly)
+            following, residual = _switch(game, values, chosen, orderly=orderly)
             residuals.append(residual)
             if (following == chosen).all():
-                return Answer(values, contest.pure(chosen), residuals)
+                return Answer(values, game.pure(chosen), residuals)
             chosen = following
             advance(1)
     raise CertificationError(f"Policy iteration did not settle in {MOST_ROUNDS:,} rounds.")
 
 
-def _switch(contest: Contest, values: Floats, chosen: Ints, *, orderly: bool) -> tuple[Ints, float]:
+def _switch(
+    game: StochasticGame, values: Floats, chosen: Ints, *, orderly: bool
+) -> tuple[Ints, float]:
     """Give the next policy, and the largest gain from a single switch."""
-    worth = contest.to_chooser(contest.process.look_ahead(values))
-    better = improved(contest.process, worth, chosen)
+    worth = game.to_chooser(game.process.look_ahead(values))
+    better = improved(game.process, worth, chosen)
     moved = better != chosen
     residual = float(np.fmax.reduce(worth[better[moved]] - worth[chosen[moved]], initial=0))
     if orderly and moved.any():
-        moved &= contest.owners == contest.owners[moved].max()
+        moved &= game.owners == game.owners[moved].max()
     return np.where(moved, better, chosen), residual
 
 
-def _escape(contest: Contest, chosen: Ints, period: int, residuals: list[float]) -> Answer:
+def _escape(game: StochasticGame, chosen: Ints, period: int, residuals: list[float]) -> Answer:
     """Deal with a cycle of policies. Where interests are opposed, only rounding makes one."""
-    profile = contest.pure(chosen)
-    if contest.columns > 1:
+    profile = game.pure(chosen)
+    if game.columns > 1:
         for _ in range(period - 1):
-            values = total_reward(contest.process.taking(chosen))[0]
-            chosen = _switch(contest, values, chosen, orderly=True)[0]
+            values = total_reward(game.process.taking(chosen))[0]
+            chosen = _switch(game, values, chosen, orderly=True)[0]
             profile[chosen] += 1
-        profile = mixed_equilibrium(contest, profile / period)
-    return Answer(total_reward(contest.process.mixing(profile))[0], profile, residuals)
+        profile = mixed_equilibrium(game, profile / period)
+    return Answer(total_reward(game.process.mixing(profile))[0], profile, residuals)
 
 
-def _may_prefer_looping(contest: Contest, answer: Answer) -> bool:
-    process = contest.process
-    spare = (answer.profile == 0) & ~process.leaks & (contest.to_chooser(process.rewards) == 0)
+def _may_prefer_looping(game: StochasticGame, answer: Answer) -> bool:
+    process = game.process
+    spare = (answer.profile == 0) & ~process.leaks & (game.to_chooser(process.rewards) == 0)
     if not spare.any():
         return False
-    held = contest.to_chooser(answer.values[process.sources])
-    worth = contest.to_chooser(process.look_ahead(answer.values))
+    held = game.to_chooser(answer.values[process.sources])
+    worth = game.to_chooser(process.look_ahead(answer.values))
     if not (spare := spare & (held < 0) & (worth >= held - tie_margin(process, held))).any():
         return False
     return bool((spare & end_components(process, spare | (answer.profile > 0))[1]).any())

@@ -14,7 +14,7 @@ _TIE = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class StochasticGame:
     """A process, and who chooses at each state.
 
     The rewards have a column for each player, who maximises it. With only one column, the second
@@ -44,16 +44,16 @@ class Contest:
             return np.where(owners == 1, -worth[:, 0], worth[:, 0])
         return np.asarray(worth[np.arange(len(worth)), np.maximum(owners, 0)])
 
-    def within(self, states: Ints, outside: Floats) -> tuple["Contest", Ints]:
+    def within(self, states: Ints, outside: Floats) -> tuple["StochasticGame", Ints]:
         """Cut out `states`, as `Process.within` does."""
         process, choices = self.process.within(states, outside)
-        return Contest(process, self.owners[states], len(states) - 1), choices
+        return StochasticGame(process, self.owners[states], len(states) - 1), choices
 
-    def discounted(self, factor: float) -> "Contest":
+    def discounted(self, factor: float) -> "StochasticGame":
         """Discount every step by a further `factor`."""
         old = self.process
         process = Process(old.offsets, old.transitions * factor, old.rewards)
-        return Contest(process, self.owners, self.start)
+        return StochasticGame(process, self.owners, self.start)
 
     def pure(self, chosen: Ints) -> Floats:
         """Give the probability of each choice, where each state takes one."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lpgames.core.exact import rational
-from lpgames.core.rules import hashable, player_count, state_name
-from lpgames.errors import HiddenInformationError, RulesError, TooLargeError
+from lpgames.core.rules import Rules, hashable, state_name
+from lpgames.errors import HiddenInformationError, RulesError, TooLargeError, flag
 from lpgames.game import Chance, Decision, Game, Simultaneous, State, Terminal, Turn
 
 MOST_STATES = 3_000_000
@@ -34,10 +34,10 @@ class CheckedRules:
     """A game's answers, checked, and converted to floats or to exact rationals."""
 
     def __init__(self, game: Game, *, exact: bool, may_hide: bool = False) -> None:
-        self.game = game
-        self.players = player_count(game)
+        rules = Rules(game)
+        self.game, self.players, self.reward = game, rules.players, rules.reward
         self.number: Callable[[Any], Any] = rational if exact else float
-        self.discount = self.number(getattr(game, "discount", 1))
+        self.discount = self.number(rules.discount)
         if not 0 <= self.discount <= 1:
             raise RulesError(f"The discount must be from 0 to 1, not {float(self.discount):g}.")
         self.exact, self._may_hide = exact, may_hide
@@ -105,12 +105,12 @@ def require_small(states: int, moves: int, *, exact: bool) -> None:
     """Refuse a game that has passed a limit."""
     if exact and states > MOST_EXACT_STATES:
         raise TooLargeError(
-            f"Exact fractions are for at most {MOST_EXACT_STATES:,} states. Leave out --exact, or "
-            "start later with --from."
+            f"Exact fractions are for at most {MOST_EXACT_STATES:,} states. Leave out "
+            f"{flag('exact')}, or start later with {flag('position')}."
         )
     if states > MOST_STATES or moves > MOST_MOVES:
         raise TooLargeError(
             f"The state graph passes the limit of {MOST_STATES:,} states or {MOST_MOVES:,} moves. "
-            "Use smaller parameters or a later --from position, `search` for a move, or "
-            "`evaluate --method simulate` for an estimate."
+            f"Use smaller parameters or a later {flag('position')} position, `search` for a move, "
+            f"or `evaluate {flag('method')} simulate` for an estimate."
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from lpgames.core.arrays import Array, Bools, Floats, Ints
 from lpgames.core.compiled import kernel, kernel_with
-from lpgames.families.graphs.solve.contest import Contest
+from lpgames.numerics.markov.stochastic_game import StochasticGame
 
 MOST_ANCHORS = 32
 MOST_STEPS = 40
@@ -21,7 +21,7 @@ _uncounted = kernel_with(_nrt=False)
 
 
 class Graph(NamedTuple):
-    """A contest, as the kernels take it."""
+    """A game, as the kernels take it."""
 
     offsets: Ints
     rows: Array
@@ -43,10 +43,10 @@ class Trace(NamedTuple):
     last: Ints
 
 
-def compiled(contest: Contest) -> Graph:
-    """Lay a contest out for the kernels."""
-    rewards = np.ascontiguousarray(contest.process.rewards, np.float64)
-    return Graph(*contest.process.arrays, rewards, np.ascontiguousarray(contest.owners, np.int8))
+def compiled(game: StochasticGame) -> Graph:
+    """Lay a game out for the kernels."""
+    rewards = np.ascontiguousarray(game.process.rewards, np.float64)
+    return Graph(*game.process.arrays, rewards, np.ascontiguousarray(game.owners, np.int8))
 
 
 @_inlined

@@ -14,20 +14,18 @@ from scipy.sparse import csr_array
 
 from lpgames.core.arrays import Array, Bools, Floats
 from lpgames.core.rules import state_name
+from lpgames.families.graphs.model.protocol import plain
+from lpgames.families.graphs.model.state_graph import CHANCE, SIMULTANEOUS
 from lpgames.families.graphs.verify.ceiling import rounded_up
-from lpgames.families.graphs.verify.rule_checks import plain
 from lpgames.game import Action, Game, Simultaneous, State
 from lpgames.numerics.markov.process import Process
-
-CHANCE = -1
-SIMULTANEOUS = -2
 
 Row = tuple[list[Any], dict[int, Any]]
 """A choice: each player's reward, and the weight of each next state."""
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class StateSpace:
     """Every state that is not over, who moves there, and what each choice leads to.
 
     `widths` has each player's number of actions by state, in a game with simultaneous moves.
@@ -91,7 +89,7 @@ class Listing:
         turn: Any = self.game.turn(self.states[state])
         return list(turn.actions[player] if isinstance(turn, Simultaneous) else turn.actions)
 
-    def valuing(self, weights: Array) -> "Listing":
+    def valuing(self, weights: Array) -> "StateSpace":
         """Pay each player a mix of the players' payoffs, given by a row of `weights`."""
         process = self.process.paying(self.process.rewards @ weights.T.astype(np.float64))
         rows = self.rows and [(list(weights @ paid), onward) for paid, onward in self.rows]

@@ -13,8 +13,9 @@ from lpgames.core.arrays import Array
 from lpgames.core.exact import rational
 from lpgames.core.progress import task
 from lpgames.errors import TooLargeError
-from lpgames.families.graphs.verify.listing import CHANCE, SIMULTANEOUS, Listing, Row
-from lpgames.families.graphs.verify.rule_checks import CheckedRules, Opening, plain, require_small
+from lpgames.families.graphs.model.protocol import CheckedRules, Opening, plain, require_small
+from lpgames.families.graphs.model.state_graph import CHANCE, SIMULTANEOUS
+from lpgames.families.graphs.verify.state_space import Row, StateSpace
 from lpgames.game import Chance, Decision, Game, Simultaneous, State, Terminal
 from lpgames.numerics.markov.process import Process
 
@@ -26,10 +27,10 @@ def list_states(
     exact: bool = False,
     may_hide: bool = False,
     most_states: float = math.inf,
-) -> Listing:
+) -> StateSpace:
     """Walk the rules from `roots`, the first of which is the start.
 
-    With `may_hide`, states may share an information set. The listing then serves only to evaluate.
+    With `may_hide`, states may share an information set. The state space then serves only to evaluate.
     """
     walk = _Walk(CheckedRules(game, exact=exact, may_hide=may_hide))
     for root in dict.fromkeys([walk.rules.first(roots[0]), *roots[1:]]):
@@ -56,7 +57,7 @@ def list_states(
     process = Process(np.array(offsets), transitions, np.array(rewards).reshape(shape[0], -1))
     owners = np.array(walk.owners, np.int8)
     widths = walk.widths(owners, process)
-    return Listing(game, walk.states, owners, process, 0, widths, walk.endings, kept or None)
+    return StateSpace(game, walk.states, owners, process, 0, widths, walk.endings, kept or None)
 
 
 class _Walk:
@@ -68,7 +69,7 @@ class _Walk:
         self.endings: dict[State, list[Any]] = {}
         self._places: dict[State, int] = {}
         self._shapes: dict[int, list[int]] = {}
-        self._reward = getattr(rules.game, "reward", None)
+        self._reward = rules.reward
         self._gross: Any = 0
 
     def add(self, state: State, turn: Any) -> int:

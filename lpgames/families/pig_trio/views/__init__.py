@@ -1,0 +1,1 @@
+"""A table's values and play, by the game's own states."""
