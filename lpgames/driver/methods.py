@@ -60,8 +60,8 @@ def find(families: Families, options: Options) -> Choice | list[UnsupportedError
         except NotApplicableError as error:
             reasons.append(error)
             continue
-        if rows:
-            return Choice(family, rows[:1] if options.method else family.defaults(rows, options))
+        if chosen := rows and (rows[:1] if options.method else family.defaults(rows, options)):
+            return Choice(family, chosen)
     return reasons
 
 
