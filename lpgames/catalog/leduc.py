@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.betting import hand_text, showdown_text
+from lpgames.core.traits import Traits
 from lpgames.game import Chance, Decision, Terminal
 
 RANKS = "JQK"
@@ -43,6 +44,9 @@ class Leduc:
     players: ClassVar[int] = 2
     stakes: ClassVar[int] = 2
     unit: ClassVar[str] = "chips"
+    traits: ClassVar[Traits] = Traits(
+        hidden=True, simultaneous=False, cyclic=False, constant_sum=True, perfect_recall=True
+    )
 
     def start(self) -> Hand:
         return Hand()

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.betting import showdown_text
 from lpgames.core.parameters import require_whole
+from lpgames.core.traits import Traits
 from lpgames.game import Chance, Decision, Terminal
 
 LIAR = "liar"
@@ -45,6 +46,9 @@ class LiarsDice:
 
     players: ClassVar[int] = 2
     unit: ClassVar[str] = "points"
+    traits: ClassVar[Traits] = Traits(
+        hidden=True, simultaneous=False, cyclic=False, constant_sum=True, perfect_recall=True
+    )
 
     def __post_init__(self) -> None:
         require_whole("sides", self.sides, 2, MOST_SIDES)

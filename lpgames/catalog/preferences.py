@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from lpgames.core.numbers import Number, as_fraction
-from lpgames.core.rules import player_count
+from lpgames.core.rules import Rules, player_count
 from lpgames.errors import InputError
 from lpgames.game import Action, Game, State, Terminal, Turn
 
@@ -48,7 +48,8 @@ class WithPreferences:
         return getattr(self.game, name)
 
     def _mixed(self, payoffs: Sequence[Number]) -> list[Number]:
-        return [sum(w * p for w, p in zip(row, payoffs, strict=True)) for row in self.preferences]
+        exact = list(map(as_fraction, payoffs))
+        return [sum(w * p for w, p in zip(row, exact, strict=True)) for row in self.preferences]
 
     def start(self) -> State:
         return self.game.start()
@@ -61,5 +62,5 @@ class WithPreferences:
         return self.game.play(state, action)
 
     def reward(self, state: State, action: Action) -> Sequence[Number]:
-        paid = getattr(self.game, "reward", None)
+        paid = Rules(self.game).reward
         return self._mixed(paid(state, action)) if paid else [0] * len(self.preferences)

@@ -6,16 +6,18 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.numbers import as_fraction
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Simultaneous, Terminal
 
 LARGEST_PAYOFF = 1e300
+MOST_TABLE_PLAYERS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,15 @@ class TableGame:
     labels: tuple[tuple[str, ...], ...] = field(repr=False)
     title: str = ""
     player_names: tuple[str, ...] = field(default=(), repr=False)
+
+    traits: ClassVar[Traits] = Traits(
+        hidden=False,
+        simultaneous=True,
+        cyclic=False,
+        perfect_recall=True,
+        table=True,
+        explicit=True,
+    )
 
     def __post_init__(self) -> None:
         if self.payoffs.shape != (self.players, *map(len, self.labels)):

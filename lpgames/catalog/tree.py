@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar
 
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Action, Chance, Decision, Terminal
 
@@ -41,6 +43,8 @@ class TreeGame:
     _children: list[int] = field(init=False, repr=False, default_factory=list)
     _first_child: list[int] = field(init=False, repr=False, default_factory=list)
     _places: list[dict[Action, int]] = field(init=False, repr=False, default_factory=list)
+
+    traits: ClassVar[Traits] = Traits(simultaneous=False, cyclic=False, explicit=True)
 
     def __post_init__(self) -> None:
         shared_places: dict[tuple[Hashable, ...], dict[Action, int]] = {}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lpgames.catalog.table import TableGame, numbered
+from lpgames.catalog.table import MOST_TABLE_PLAYERS, TableGame, numbered
 from lpgames.core.arrays import Array
 from lpgames.core.output import write_lines
 from lpgames.core.progress import log
@@ -22,7 +22,6 @@ from lpgames.formats.gambit_syntax import CLOSE, END, LABEL, LIST, OPEN, WHOLE, 
 from lpgames.formats.text import bounded_number, counted
 
 MAX_PAYOFFS = 50_000_000
-MOST_TABLE_PLAYERS = 30
 """A player is an axis, and NumPy multiplies arrays of at most 32."""
 
 

@@ -1,214 +1,178 @@
-"""The route for payoff tables, and for games that name information sets."""
+"""Payoff tables and finite trees.
 
-from collections.abc import Mapping
+A method is a function in `tasks` that yields `Profile` candidates, and a row in `Trees.methods`.
+A concept other than Nash also subclasses `Profile` for its proof, and has a judge in `_JUDGES`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
 
-from lpgames.catalog import catalog_name
-from lpgames.catalog.table import TableGame
-from lpgames.core import progress
-from lpgames.core.claims import Claim, Policy, Strategy
-from lpgames.core.numbers import as_fraction
-from lpgames.core.options import Options, Standard
-from lpgames.core.results import Certificate, Verdict
-from lpgames.errors import CertificationError, UnsupportedError
-from lpgames.families.trees.solve import normal_form as normal
-from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
-from lpgames.families.trees.verify.table import check_table
-from lpgames.families.trees.verify.tree import TreeVerifier
-from lpgames.families.trees.views import strategy as views
-from lpgames.game import Game
-from lpgames.numerics.saddle import attempts as zero_sum
-from lpgames.numerics.saddle.attempts import Answer, Task
-from lpgames.numerics.saddle.bilinear import Bilinear, from_sequences, from_table
-from lpgames.numerics.saddle.programs import Plans
-from lpgames.solution import Solution
+from lpgames.catalog.preferences import WithPreferences
+from lpgames.core.assessments import Evaluation
+from lpgames.core.attempts import evaluate_by_check
+from lpgames.core.claims import Claim
+from lpgames.core.family import Attempt, Family, Method
+from lpgames.core.numbers import Number
+from lpgames.core.options import NASH, Options, Standard, Trial
+from lpgames.core.policies import GivenPolicy
+from lpgames.core.proofs import Opinion, Proof
+from lpgames.core.results import Verdict
+from lpgames.core.traits import Traits
+from lpgames.errors import ImperfectRecallError, InputError, UnsupportedError, flag
+from lpgames.families.trees.tasks import commitment, correlation, nash, needs, selection, zero_sum
+from lpgames.families.trees.tasks.forms import Forms
+from lpgames.families.trees.tasks.profiles import Profile
 
-TREE_METHODS = ("sequence", "normal", "cfr")
-TABLE_METHODS = ("normal", "sequence", "cfr")
-
-CROSS_CHECK_CELLS = 300_000
-"""A normal form with more cells is left out of a cross-check."""
-
-LOCKED = "This is for the locked game: nobody may deviate where the lock applies."
+_JUDGES: dict[str, Callable[[Forms, Claim, float | None], Verdict]] = {
+    "correlated": partial(correlation.check_lottery, coarse=False),
+    "coarse-correlated": partial(correlation.check_lottery, coarse=True),
+    "commitment": partial(commitment.check_commitment, leader=0),
+    "commitment-by-2": partial(commitment.check_commitment, leader=1),
+    "dominance": selection.check_dominance,
+    "max-entropy": selection.check_max_entropy,
+}
+_LOTTERIES = ("correlated", "coarse-correlated")
+_UTILITIES = "Each value is that player's mix of the payoffs, by the preferences."
 
 
-def methods(game: Game) -> tuple[str, ...]:
-    """List the methods for a table or a tree."""
-    from lpgames.families.trees.tasks import general_sum
+class Trees(Family[Profile, Proof]):
+    """Solves a game through its sequence form or its normal form, and checks it on its tree."""
 
-    if catalog_name(game):
-        return TREE_METHODS
-    verifier = None if isinstance(game, TableGame) else TreeVerifier(game)
-    own = TABLE_METHODS if verifier is None else TREE_METHODS
-    return (*(own if _is_duel(game, verifier) else ()), *general_sum.methods(game))
+    judges = frozenset({"lock", "preferences", "joint"})
 
+    @cached_property
+    def forms(self) -> Forms:
+        game, preferences = self.problem.game, self.problem.preferences
+        preferring = game if preferences is None else WithPreferences(game, preferences)
+        return Forms(preferring, self.problem.lock)
 
-def _is_duel(game: Game, verifier: TreeVerifier | None) -> bool:
-    if isinstance(game, TableGame):
-        return game.players == 2 and game.constant_sum is not None
-    return verifier is not None and verifier.constant_sum is not None
+    def methods(self) -> Sequence[Method[Profile]]:
+        row, concept = self._row, self._concept
+        pair = (needs.two_players, needs.perfect_recall)
+        bimatrix = (needs.rational_equilibria, *pair)
+        duel = (*bimatrix, needs.constant_sum)
+        # Equilibria agree on a constant sum of utilities, but not on the payoffs behind them.
+        compared = ["cross_check"] if self.problem.preferences is None else []
+        lp = ["exact", "solver", "lock", *compared]
+        # A table's two forms are one program, so neither can check the other.
+        tree = self.forms.table is None
+        programs = [
+            row("sequence", zero_sum.by_sequence_form, duel, lp, ["cfr", *["normal"] * tree]),
+            row("normal", zero_sum.by_normal_form, duel, lp, [*["sequence"] * tree, "cfr"]),
+        ][:: 1 if tree else -1]
+        listing = ["exact", "all_equilibria", *compared]
+        return [
+            *programs,
+            row("cfr", zero_sum.by_cfr, duel, ["lock", *compared], [lp.name for lp in programs]),
+            row("backward-induction", nash.by_backward_induction, [needs.perfect_information]),
+            row("best-response", nash.by_best_response, [needs.one_player]),
+            row("lemke", nash.by_lemke, bimatrix),
+            row("enumeration", nash.by_enumeration, bimatrix, listing),
+            concept("correlated", partial(correlation.by_correlation, coarse=False)),
+            concept("coarse-correlated", partial(correlation.by_correlation, coarse=True)),
+            concept("commitment", partial(commitment.by_commitment, leader=0), *pair),
+            concept("commitment-by-2", partial(commitment.by_commitment, leader=1), *pair),
+            concept("dominance", selection.by_dominance),
+            concept(
+                "max-entropy", selection.by_max_entropy, needs.table, *pair, needs.constant_sum
+            ),
+        ]
 
-
-def solve(game: Game, options: Options) -> Solution:
-    """Solve a two-player constant-sum game, and hand any other to the route that fits."""
-    _require_payoffs(game)
-    verifier = None
-    if not options.all_equilibria and options.method in (None, *TREE_METHODS):
-        if options.lock or not isinstance(game, TableGame):
-            verifier = TreeVerifier(game, options.lock)
-        if _is_duel(game, verifier):
-            return _solve_duel(game, verifier, options)
-    return _hand_over(game, options)
-
-
-def _hand_over(game: Game, options: Options) -> Solution:
-    from lpgames.families.trees.tasks import general_sum
-
-    method_fits = options.method in (None, *TREE_METHODS, *general_sum.METHODS)
-    if method_fits and options.preferences is None:
-        return general_sum.solve(game, options)
-    from lpgames.families.graphs import family as stochastic
-
-    if not method_fits and (
-        isinstance(game, TableGame) or options.method not in stochastic.METHODS
-    ):
-        options.choose_method(methods(game))
-    return stochastic.solve(game, options)
-
-
-def _require_payoffs(game: Game) -> None:
-    if getattr(game, "minimizes", False):
-        raise UnsupportedError(
-            "A game with information sets cannot set `minimizes`. Give costs as negative payoffs."
+    def _row(
+        self,
+        name: str,
+        run: Callable[[Forms, Attempt], Iterable[Profile]],
+        requires: Sequence[needs.Need],
+        options: Sequence[str] = ("exact",),
+        checked_by: Sequence[str] = (),
+    ) -> Method[Profile]:
+        return Method(
+            name,
+            partial(run, self.forms),
+            options=frozenset({"preferences", *options}),
+            refuses=needs.all_of(*requires),
+            checked_by=tuple(checked_by),
         )
 
+    def _concept(
+        self, name: str, run: Callable[[Forms, Attempt], Iterable[Profile]], *requires: needs.Need
+    ) -> Method[Profile]:
+        return replace(self._row(name, run, requires, ("exact", "solver")), concept=name)
 
-def _solve_duel(game: Game, verifier: TreeVerifier | None, options: Options) -> Solution:
-    options.allow("solver", "lock")
-    tasks = _table_tasks(game) if verifier is None else _tree_tasks(game, verifier, options)
-    solution = solve_tasks(game, tasks, options)
-    return replace(solution, **views.of_profile(game, solution.policy))
+    def defaults(
+        self, valid: Sequence[Method[Profile]], options: Options
+    ) -> Sequence[Method[Profile]]:
+        """List all equilibria only when asked to."""
+        return [row for row in valid if options.all_equilibria or row.name != "enumeration"][:1]
 
+    def traits(self) -> Traits:
+        return self._traits
 
-def solve_tasks(game: Game, tasks: Mapping[str, Task], options: Options) -> Solution:
-    """Solve by one of `tasks`, which go by method. The caller adds tables and figures."""
-    method = options.choose_method(tasks)
-    answer = _answer(tasks[method], method, options)
-    solution = as_solution(game, answer, method, locked=bool(options.lock))
-    if not options.cross_check:
-        return solution
-    return replace(solution, cross_check=_cross_check(tasks, method, answer, options))
+    @cached_property
+    def _traits(self) -> Traits:
+        traits, forms = self.problem.rules.traits, self.forms
+        if forms.table:
+            return replace(traits, constant_sum=forms.table.constant_sum is not None)
+        needed = traits.hidden, traits.simultaneous, traits.constant_sum, traits.perfect_recall
+        if None not in needed and self.problem.preferences is None:
+            return traits
+        traits = replace(
+            traits,
+            hidden=forms.verifier.histories.hidden,
+            simultaneous=forms.verifier.histories.simultaneous,
+            constant_sum=forms.verifier.constant_sum is not None,
+        )
+        try:
+            return replace(traits, perfect_recall=bool(forms.sequence_form))
+        except ImperfectRecallError as error:
+            return replace(traits, perfect_recall=False, witnesses={"perfect_recall": str(error)})
 
+    def certify(self, candidate: Profile, attempt: Attempt) -> Proof | Verdict:
+        proof = candidate.certify(self.forms)
+        if isinstance(proof, Verdict):
+            return proof
+        values, bounds = self._signed(proof.values), self._signed_bounds(proof.certificate.bounds)
+        details = proof.details
+        if self.problem.preferences is not None:
+            details = {**details, "utilities": list(map(float, values))}
+            values, bounds = self._signed(candidate.values(Forms(self.problem.game))), None
+        certificate = replace(proof.certificate, bounds=bounds)
+        return replace(proof, values=values, certificate=certificate, details=details)
 
-def as_solution(game: Game, answer: Answer, method: str, *, locked: bool) -> Solution:
-    """Attach the certificate to an answer that has passed its check."""
-    verdict = answer.verdict
-    assert verdict.values is not None
-    evidence = "Each player's best response was computed from the rules."
-    if locked:
-        evidence += f" {LOCKED}"
-    scope: Any = "exact" if answer.exact else "float"
-    return Solution(
-        game,
-        tuple(map(float, verdict.values)),
-        answer.policy,
-        Certificate(scope, evidence, verdict.bounds, verdict.nash_conv),
-        method,
-        exact=tuple(map(as_fraction, verdict.values)) if answer.exact else None,
-        details={"solver": answer.solver, **({"locked": True} if locked else {})},
-    )
+    def second_opinions(self, proof: Proof, attempt: Attempt) -> Iterator[Opinion]:
+        if attempt.method == "enumeration":
+            yield nash.lemke_in_list(self.forms, proof)
 
+    def check(self, claim: Claim, standard: Standard) -> Verdict:
+        concept, tolerance = standard.concept or NASH, standard.tolerance
+        if concept == NASH:
+            verdict = self.forms.judge(
+                claim.strategies, tolerance=tolerance, player=standard.player
+            )
+        elif standard.lock or standard.player is not None:
+            option = flag("lock" if standard.lock else "player")
+            raise UnsupportedError(f"{option} does not apply to the concept {concept!r}.")
+        elif claim.joint is not None and concept not in _LOTTERIES:
+            raise InputError(f"The concept {concept!r} takes one strategy a player.")
+        else:
+            verdict = _JUDGES[concept](self.forms, claim, tolerance)
+        guarantee = verdict.guarantee
+        return replace(
+            verdict,
+            values=verdict.values and self._signed(verdict.values),
+            best_responses=verdict.best_responses and self._signed(verdict.best_responses),
+            bounds=self._signed_bounds(verdict.bounds),
+            guarantee=guarantee and self.problem.rules.sign * guarantee,
+            notes=(*verdict.notes, *[_UTILITIES] * (self.problem.preferences is not None)),
+        )
 
-def _answer(task: Task, method: str, options: Options) -> Answer:
-    if method != "cfr":
-        return zero_sum.by_linear_programming(task, options)
-    return zero_sum.by_regret_minimisation(task, options)
+    def evaluate(self, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+        return evaluate_by_check(self, policies, trial)
 
+    def _signed(self, payoffs: Sequence[Number]) -> tuple[Number, ...]:
+        """Turn the forms' payoffs back into costs, if the game has costs."""
+        return tuple(payoff and self.problem.rules.sign * payoff for payoff in payoffs)
 
-def _table_tasks(game: Any) -> dict[str, Task]:
-    program = from_table(game)
-    task = Task(program, partial(_behaviour, program, {}), partial(check_table, game))
-    return dict.fromkeys(TABLE_METHODS, task)
-
-
-def _tree_tasks(game: Game, verifier: TreeVerifier, options: Options) -> dict[str, Task]:
-    kept: dict[int, dict[Any, Any]] = {0: {}, 1: {}}
-    for index, mix in verifier.locked.items():
-        at = verifier.histories.infosets[index]
-        kept[at.player][at.key] = dict(zip(at.actions, mix, strict=True))
-    fixed = {(player, key): mix for player, own in kept.items() for key, mix in own.items()}
-    form = sequence_form(game, fixed=fixed)
-    program = from_sequences(form)
-    task = Task(program, partial(_behaviour, program, kept), verifier.check)
-    tasks = {"sequence": task, "cfr": task}
-    if options.method == "normal" or (options.cross_check and _has_small_table(form)):
-        table = normal.from_sequence_form(form, reduced=True)
-        tasks["normal"] = Task(from_table(table.table), partial(_unmix, table, task), task.judge)
-    elif options.cross_check:
-        progress.log.info("The normal form is too large to take part in the cross-check.")
-    return tasks
-
-
-def _has_small_table(form: SequenceForm) -> bool:
-    rows, columns = (normal.count_strategies(own, reduced=True) for own in form.players)
-    return rows * columns <= CROSS_CHECK_CELLS and normal.fits(form, reduced=True)
-
-
-def _behaviour(program: Bilinear, locked: Mapping[int, Strategy], plans: Plans) -> Policy:
-    first, second = ([float(weight) for weight in plan] for plan in plans)
-    worths = (program.matrix @ second, -(program.matrix.T @ first))
-    return tuple(
-        {**own.behaviour(plans[player], worths[player].tolist()), **locked.get(player, {})}
-        for player, own in enumerate(program.players)
-    )
-
-
-def _unmix(table: normal.NormalForm, tree: Task, mixes: Plans) -> Policy:
-    first, second = (own.plan(mix[1:]) for own, mix in zip(table.players, mixes, strict=True))
-    return tree.policy_of((first, second))
-
-
-def _cross_check(
-    tasks: Mapping[str, Task], method: str, answer: Answer, options: Options
-) -> dict[str, float]:
-    verdicts = {method: answer.verdict}
-    for other, task in tasks.items():
-        if other == "cfr" != method:
-            if (opinion := zero_sum.second_opinion_by_cfr(task)) is not None:
-                verdicts[other] = opinion
-        elif other != method and (task is not tasks[method] or method == "cfr"):
-            verdicts[other] = _answer(task, other, replace(options, tolerance=None)).verdict
-    return agreed_values(verdicts)
-
-
-def agreed_values(verdicts: Mapping[str, Verdict]) -> dict[str, float]:
-    """Give each method's value, once their bounds are seen to have a point in common."""
-    bounds = {method: verdict.bounds for method, verdict in verdicts.items() if verdict.bounds}
-    lowers, uppers = zip(*bounds.values(), strict=True)
-    if len(bounds) < len(verdicts) or max(lowers) > min(uppers):
-        found = (f"{name} [{float(a):.12g}, {float(b):.12g}]" for name, (a, b) in bounds.items())
-        raise CertificationError(f"The methods disagree on the value: {'; '.join(found)}.")
-    return {name: float(verdict.values[0]) for name, verdict in verdicts.items() if verdict.values}
-
-
-def check(game: Game, claim: Claim, standard: Standard) -> Verdict:
-    """Judge strategies in a table or a tree."""
-    if standard.concept not in (None, "nash") or claim.joint is not None:
-        from lpgames.families.trees.tasks import general_sum
-
-        return general_sum.check(game, claim, standard)
-    if claim.values is not None or standard.preferences is not None:
-        from lpgames.families.graphs import family as stochastic
-
-        return stochastic.check(game, claim, standard)
-    if standard.position is not None:
-        raise UnsupportedError("--from (position) does not apply to a game with information sets.")
-    _require_payoffs(game)
-    judge = (
-        partial(check_table, game)
-        if isinstance(game, TableGame) and not standard.lock
-        else TreeVerifier(game, standard.lock).check
-    )
-    return judge(claim.strategies, tolerance=standard.tolerance, player=standard.player)
+    def _signed_bounds(self, bounds: tuple[Number, Number] | None) -> tuple[Number, Number] | None:
+        return bounds and (min(self._signed(bounds)), max(self._signed(bounds)))

@@ -13,7 +13,7 @@ from gmpy2 import mpq
 
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.progress import task
-from lpgames.families.trees.verify.dominance import Belief, Reduction, Removal
+from lpgames.families.trees.model.reduction import Belief, Reduction, Removal
 from lpgames.numerics import lp
 from lpgames.numerics.rational_lp import (
     SIMPLE_DENOMINATOR,
@@ -82,7 +82,9 @@ def _dominated(
         if strategy in beliefs or strategy in mixes:
             continue
         rivals = [place for place, name in enumerate(own) if name not in mixes and place != row]
-        beaten, weights = _contest(matrix[[row, *rivals]], rounded[rivals] - rounded[row], backend)
+        beaten, weights = _mix_or_belief(
+            matrix[[row, *rivals]], rounded[rivals] - rounded[row], backend
+        )
         if beaten:
             mixes[strategy] = {own[rivals[place]]: weights[place] for place in weights}
         else:
@@ -92,7 +94,9 @@ def _dominated(
     return dict(sorted(mixes.items()))
 
 
-def _contest(matrix: Array, edges: Floats, backend: lp.Backend) -> tuple[bool, dict[int, mpq]]:
+def _mix_or_belief(
+    matrix: Array, edges: Floats, backend: lp.Backend
+) -> tuple[bool, dict[int, mpq]]:
     """Give True and a mix of the later rows that beats the first, or False and a mix of columns.
 
     `edges` holds the later rows less the first, rounded.

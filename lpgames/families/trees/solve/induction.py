@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 from fractions import Fraction
-from typing import Any
+from operator import itemgetter, mul
 
 from lpgames.core.claims import Policy
-from lpgames.core.exact import Rational
 from lpgames.core.rules import situation
-from lpgames.families.trees.verify.game_tree import GameTree
-from lpgames.game import Action, Chance, Decision, Game, Terminal
+from lpgames.families.trees.model.protocol import TreeChecks
+from lpgames.families.trees.solve.reading import Exact, read_tree
+from lpgames.game import Action, Chance, Decision, Game, State, Terminal
 
 
 def subgame_perfect_policy(game: Game) -> Policy:
@@ -18,34 +18,26 @@ def subgame_perfect_policy(game: Game) -> Policy:
     >>> subgame_perfect_policy(as_table([[1], [2]]))[0]
     {(): {'1': Fraction(0, 1), '2': Fraction(1, 1)}}
     """
-    tree = GameTree(game)
-    policy: list[dict[Hashable, dict[Action, Fraction]]] = [{} for _ in range(tree.players)]
-    values: list[tuple[Rational, ...]] = []
-    # A node comes up twice: first to push its children, then, with its moves, to take their values.
-    pending: list[tuple[Any, Any]] = [(tree.root(), None)]
-    while pending:
-        node, moves = pending.pop()
-        turn = node.turn
-        if isinstance(turn, Terminal):
-            values.append(tree.payoffs(node, turn))
-        elif moves is None:
-            chance = isinstance(turn, Chance)
-            moves = tree.outcomes(node, turn) if chance else [(a, None) for a in turn.actions]
-            pending += [(node, moves), *((tree.child(node, move), None) for move, _ in moves)]
-        else:
-            below = [values.pop() for _ in moves]
+    checks = TreeChecks(game)
+    policy: list[dict[Hashable, dict[Action, Fraction]]] = [{} for _ in range(checks.players)]
+    # The nodes on the way to this one, each with the values of its finished subtrees.
+    path: list[tuple[State, Decision | Chance, Exact, list[Exact]]] = []
+    for state, turn, numbers in read_tree(checks):
+        if not isinstance(turn, Terminal):
+            path.append((state, turn, numbers, []))
+            continue
+        value = numbers
+        while path:
+            state, turn, chances, below = path[-1]
+            below.append(value)
+            if len(below) < len(turn.actions if isinstance(turn, Decision) else chances):
+                break
+            path.pop()
             if isinstance(turn, Decision):
-                best = max(range(len(moves)), key=[own[turn.player] for own in below].__getitem__)
-                shares = {move: Fraction(place == best) for place, (move, _) in enumerate(moves)}
-                policy[turn.player][situation(node.state, turn)] = shares
-                values.append(below[best])
+                value = max(below, key=itemgetter(turn.player))
+                best = turn.actions[below.index(value)]
+                shares = {action: Fraction(action == best) for action in turn.actions}
+                policy[turn.player][situation(state, turn)] = shares
             else:
-                values.append(_mean([share for _, share in moves], below))
+                value = tuple(sum(map(mul, chances, row)) for row in zip(*below, strict=True))
     return policy
-
-
-def _mean(shares: list[Rational], values: list[tuple[Rational, ...]]) -> tuple[Rational, ...]:
-    return tuple(
-        sum(share * value for share, value in zip(shares, own, strict=True))
-        for own in zip(*values, strict=True)
-    )

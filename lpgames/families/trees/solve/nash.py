@@ -6,19 +6,23 @@ says which sequences are as good as the best. That fixes both plans by two linea
 are solved, and the plans tested, in rationals.
 """
 
+from fractions import Fraction
+
 import numpy as np
 from gmpy2 import mpq
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Policy
-from lpgames.core.exact import Rational
-from lpgames.errors import TooLargeError
+from lpgames.core.exact import Rational, rationals
+from lpgames.errors import TooLargeError, flag
 from lpgames.families.trees.solve.lemke_starts import Payoffs, best_sequences, pure_plan
-from lpgames.families.trees.solve.sequence_form import SequenceForm
-from lpgames.families.trees.verify.correlated import exact_payoffs
+from lpgames.families.trees.solve.sequence_form import SequenceForm, table_sequences
 from lpgames.numerics.elimination import Factors, Vector, dot
 from lpgames.numerics.saddle.programs import constraint_rows
 from lpgames.numerics.saddle.sequences import Sequences
+
+MOST_CELLS = 1_000_000
+"""For a table with no pure equilibrium."""
 
 MOST_SEQUENCES = 6_000
 """For the two players together. In a table, each strategy is a sequence."""
@@ -43,22 +47,36 @@ def nash_policy(form: SequenceForm, *, seed: int = 0) -> Policy:
             return policy
     raise TooLargeError(
         "Lemke's algorithm reached its limit on work before it found an equilibrium. "
-        "Another --seed starts other paths."
+        f"Another {flag('seed')} starts other paths."
     )
+
+
+def table_equilibrium(table: TableGame, *, seed: int = 0) -> Policy:
+    """Give the pure equilibrium of largest total payoff, or else the end of Lemke's path."""
+    first, second = table.payoffs
+    stable = (first == first.max(axis=0)) & (second == second.max(axis=1, keepdims=True))
+    if stable.any():
+        cell = np.argwhere(stable)[(first[stable] + second[stable]).argmax()].tolist()
+        return tuple(
+            {table.start(): {name: Fraction(name == names[chosen]) for name in names}}
+            for names, chosen in zip(table.labels, cell, strict=True)
+        )
+    if first.size > MOST_CELLS:
+        raise TooLargeError(
+            "This table has no pure equilibrium, and the limit for a mixed one is "
+            f"{MOST_CELLS:,} cells."
+        )
+    return nash_policy(table_form(table), seed=seed)
 
 
 def table_form(table: TableGame) -> SequenceForm:
     """Give a two-player table's sequence form, without walking it as a tree."""
-    players = (
-        Sequences([table.start()], ["start"], [names], [0], [1, len(names) + 1])
-        for names in table.labels
-    )
-    first, second = exact_payoffs(table)
+    first, second = rationals(table.fractions)
     cells: dict[tuple[int, ...], list[Rational]] = {
         (row + 1, column + 1): [1, earned, second[row, column]]
         for (row, column), earned in np.ndenumerate(first)
     }
-    return SequenceForm(tuple(players), cells, table.constant_sum)
+    return SequenceForm(table_sequences(table), cells, table.constant_sum)
 
 
 def _scaled_payoffs(form: SequenceForm, player: int) -> Payoffs:

@@ -18,7 +18,8 @@ import numpy as np
 from lpgames.catalog.table import TableGame
 from lpgames.core.arrays import Array, Bools, Ints
 from lpgames.core.numbers import Number
-from lpgames.errors import TooLargeError
+from lpgames.core.rules import Rules
+from lpgames.errors import TooLargeError, flag
 from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
 from lpgames.game import Action, Decision, Game
 from lpgames.numerics.saddle.sequences import Sequences
@@ -94,7 +95,7 @@ class NormalForm:
 
 
 def normal_form(game: Game, *, reduced: bool = False) -> NormalForm:
-    """Build the normal form of a finite game, after counting it.
+    """Build the normal form of a finite game, after counting it. Costs become negative payoffs.
 
     >>> from lpgames.catalog import OneCardPoker
     >>> normal_form(OneCardPoker(cards=4), reduced=True).table.payoffs.shape
@@ -112,7 +113,7 @@ def normal_form(game: Game, *, reduced: bool = False) -> NormalForm:
             )
 
     form = sequence_form(game, forgetful=True, most_nodes=MOST_TREE_NODES, on_infoset=refuse_early)
-    return from_sequence_form(form, reduced=reduced, order=getattr(game, "infoset_order", None))
+    return from_sequence_form(form, reduced=reduced, order=Rules(game).infoset_order)
 
 
 def from_sequence_form(form: SequenceForm, *, reduced: bool, order: Any = None) -> NormalForm:
@@ -141,13 +142,19 @@ def fits(form: SequenceForm, *, reduced: bool) -> bool:
     return math.prod(counts) <= MOST_CELLS and entries <= _MOST_PLAN_ENTRIES
 
 
+def shape_text(counts: Sequence[int]) -> str:
+    """Write a table's numbers of strategies for a message."""
+    return " x ".join(f"{n:,}" if n < 10**15 else f"10^{math.log10(n):.0f}" for n in counts)
+
+
 def _require_small(form: SequenceForm, reduced: bool) -> None:
     if fits(form, reduced=reduced):
         return
-    counts = (count_strategies(own, reduced=reduced) for own in form.players)
-    shape = " x ".join(f"{n:,}" if n < 10**15 else f"10^{math.log10(n):.0f}" for n in counts)
+    shape = shape_text([count_strategies(own, reduced=reduced) for own in form.players])
     way_forward = (
-        "The reduced table fits: use --reduced." if fits(form, reduced=True) else _WITHOUT_A_TABLE
+        f"The reduced table fits: use {flag('reduced')}."
+        if fits(form, reduced=True)
+        else _WITHOUT_A_TABLE
     )
     raise TooLargeError(
         f"The {'reduced ' if reduced else ''}payoff table would be {shape}, too large to build "

@@ -5,27 +5,27 @@ that the player makes all of its moves. Plans are the solutions of ``E x = (1, 0
 ``x >= 0``, and the expected payoff is ``x' A y``. Both matrices are as small as the tree.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lpgames.catalog.table import TableGame
+from lpgames.core.claims import Policy
 from lpgames.core.exact import Rational, rational
-from lpgames.core.numbers import Number, as_fraction
+from lpgames.core.numbers import as_fraction
 from lpgames.core.rules import situation
-from lpgames.core.walking import popping, without_garbage_collection
+from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import ImperfectRecallError
-from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree
+from lpgames.families.trees.model.protocol import MOST_NODES, TreeChecks
+from lpgames.families.trees.solve.reading import read_tree
 from lpgames.game import Action, Chance, Decision, Game
 from lpgames.numerics.saddle.sequences import Sequences, sparse_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-Fixed = Mapping[tuple[int, Hashable], Mapping[Action, Number]]
-"""Probabilities that are not the players' to choose, by player and information set."""
 
 _MOVES_SHOWN = 12
 
@@ -40,7 +40,7 @@ class SequenceForm:
         Each player's sequences.
     cells
         For each tuple of sequences that ends the game: chance's probability, then each player's
-        payoff times that probability. All are exact.
+        payoff times that probability. All are exact, and costs are negated.
     constant_sum
         What the payoffs add up to at every leaf, or None if that varies.
     """
@@ -60,7 +60,7 @@ class SequenceForm:
 def sequence_form(
     game: Game,
     *,
-    fixed: Fixed | None = None,
+    fixed: Policy = (),
     forgetful: bool = False,
     most_nodes: int = MOST_NODES,
     on_infoset: Callable[[Decision, Sequences], None] | None = None,
@@ -70,7 +70,7 @@ def sequence_form(
     Parameters
     ----------
     fixed
-        Information sets to treat as moves of chance.
+        Each player's probabilities at the information sets to treat as moves of chance.
     forgetful
         Allow imperfect recall, by listing an information set once for each way to reach it.
     on_infoset
@@ -85,49 +85,58 @@ def sequence_form(
     >>> form.players[0].labels[:3]
     ['(empty)', 'Q=check', 'Q=bet']
     """
-    tree = GameTree(game, most_nodes=most_nodes)
-    tree.refuse_if_hopeless()
-    players = tuple(Sequences() for _ in range(tree.players))
+    checks = TreeChecks(game, most_nodes=most_nodes)
+    players = tuple(Sequences() for _ in range(checks.players))
     known: dict[tuple[int, Hashable], dict[int, int]] = {}
     cells: dict[tuple[int, ...], list[Rational]] = {}
     outcomes = {}  # Equal payoffs mostly share one tuple, and hashing fractions is slow.
-    pending = [(tree.root(), (0,) * tree.players, rational(1))]
-    for node, sequences, chance in popping(pending):
-        turn = node.turn
+    # The sequences and chance's probability at the nodes to come, the next one last.
+    paths = [((0,) * checks.players, rational(1))]
+    for state, turn, numbers in read_tree(checks):
+        sequences, chance = paths.pop()
         if isinstance(turn, Decision):
-            player, key = turn.player, situation(node.state, turn)
-            if fixed and (player, key) in fixed:
-                for action, share in fixed[player, key].items():
-                    pending.append((tree.child(node, action), sequences, chance * rational(share)))
+            player, key = turn.player, situation(state, turn)
+            if fixed and key in fixed[player]:
+                shares = [rational(fixed[player][key][action]) for action in turn.actions]
+                paths += [(sequences, chance * share) for share in reversed(shares)]
                 continue
-            name = None if (player, key) in known else tree.name(node, turn)
+            name = None if (player, key) in known else checks.infoset_name(state, turn)
             if on_infoset and name is not None:
                 on_infoset(turn, players[player])
-            own, last = players[player], sequences[player]
+            mover, last = players[player], sequences[player]
             ways = known.setdefault((player, key), {})
             if last not in ways:
                 if ways and not forgetful:
-                    raise _forgets(game, player, own, ways, last)
-                actions = own.actions[min(ways.values())] if ways else tuple(turn.actions)
-                ways[last] = _add_infoset(own, key, name or tree.name(node, turn), actions, last)
-            actions, first = own.actions[ways[last]], own.first[ways[last]]
-            tree.require_actions(node, turn, actions)
+                    raise _forgets(player, mover, ways, last)
+                actions = mover.actions[min(ways.values())] if ways else tuple(turn.actions)
+                name = name or checks.infoset_name(state, turn)
+                ways[last] = _add_infoset(mover, key, name, actions, last)
+            actions, first = mover.actions[ways[last]], mover.first[ways[last]]
+            places: Sequence[int] = range(len(actions))
+            if tuple(turn.actions) != actions:
+                checks.require_same_actions(state, turn, actions)
+                places = [actions.index(action) for action in turn.actions]
             before, after = sequences[:player], sequences[player + 1 :]
-            for place in reversed(range(len(actions))):
-                child = tree.child(node, actions[place])
-                pending.append((child, (*before, first + place, *after), chance))
+            for place in reversed(places):
+                paths.append(((*before, first + place, *after), chance))
         elif isinstance(turn, Chance):
-            for outcome, share in reversed(tree.outcomes(node, turn)):
-                pending.append((tree.child(node, outcome), sequences, chance * share))
+            paths += [(sequences, chance * share) for share in reversed(numbers)]
         else:
-            payoffs = tree.payoffs(node, turn)
-            outcomes[id(payoffs)] = payoffs
-            cell = [chance, *[chance * payoff for payoff in payoffs]]
+            outcomes[id(numbers)] = numbers
+            cell = [chance, *[chance * payoff for payoff in numbers]]
             if sequences in cells:
                 cell = [old + new for old, new in zip(cells[sequences], cell, strict=True)]
             cells[sequences] = cell
     totals = set(map(sum, outcomes.values()))
     return SequenceForm(players, cells, as_fraction(totals.pop()) if len(totals) == 1 else None)
+
+
+def table_sequences(table: TableGame) -> tuple[Sequences, ...]:
+    """Give each player's strategies in a table as the sequences of one information set."""
+    return tuple(
+        Sequences([table.start()], ["start"], [names], [0], [1, len(names) + 1])
+        for names in table.labels
+    )
 
 
 def _add_infoset(
@@ -141,9 +150,7 @@ def _add_infoset(
     return len(own.infosets) - 1
 
 
-def _forgets(
-    game: Game, player: int, own: Sequences, ways: dict[int, int], last: int
-) -> ImperfectRecallError:
+def _forgets(player: int, own: Sequences, ways: dict[int, int], last: int) -> ImperfectRecallError:
     ((earlier, index),) = ways.items()
 
     def history(sequence: int) -> str:

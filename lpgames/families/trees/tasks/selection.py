@@ -1,92 +1,107 @@
 """Narrow a table down: remove what is dominated, or pick the equilibrium of greatest entropy."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
 from lpgames.catalog.table import TableGame
-from lpgames.core.claims import Claim, Policy
-from lpgames.core.numbers import as_fraction
-from lpgames.core.options import Options
+from lpgames.core.arrays import Array
+from lpgames.core.claims import Claim
+from lpgames.core.exact import rationals
+from lpgames.core.family import Attempt
+from lpgames.core.numbers import Number, as_fraction
+from lpgames.core.proofs import BEST_RESPONSES, Proof, Views
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import ROUNDING_PER_ENTRY
 from lpgames.core.tolerances import VERIFY_SHARE
-from lpgames.errors import CertificationError
+from lpgames.core.verdicts import first_few
 from lpgames.families.trees.solve.dominance import iterated_dominance
 from lpgames.families.trees.solve.max_entropy import max_entropy_mixes
-from lpgames.families.trees.tasks.nash import two_player_equilibrium
+from lpgames.families.trees.solve.nash import table_equilibrium
+from lpgames.families.trees.tasks.forms import Forms, table_policy
 from lpgames.families.trees.tasks.profiles import (
+    Profile,
     backend_of,
-    proven_equilibrium,
+    judge_exactly,
+    passed,
     read_mixes,
-    solution_of,
-    table_policy,
-    tabled,
 )
-from lpgames.families.trees.verify.correlated import exact_payoffs
 from lpgames.families.trees.verify.dominance import confirm_reduction
 from lpgames.families.trees.verify.entropy import entropy, entropy_ceiling
-from lpgames.families.trees.verify.table import check_table
 from lpgames.families.trees.views import equilibria as listing
-from lpgames.families.trees.views import strategy as views
-from lpgames.game import Game
+from lpgames.families.trees.views.strategy import profile_views
 from lpgames.numerics import lp
-from lpgames.solution import Solution
 
 MOST_CELLS = 40_000
 
 ENTROPY_GAP = 1e-12
 """In nats. It puts a mix within 1.5e-6 of the best one."""
 
-_MOST_PROBLEMS = 10
+
+@dataclass(frozen=True)
+class _Survivors(Profile):
+    """A mix over the table `rest`, which is what the confirmed removals leave."""
+
+    rest: TableGame
+    removed: list[listing.Removed]
+
+    def verdict(self, forms: Forms) -> Verdict:
+        return judge_exactly(_table(forms), self.policy)
+
+    def values(self, forms: Forms) -> tuple[Number, ...]:
+        return self.verdict(forms).values or ()
+
+    def certify(self, forms: Forms) -> Proof | Verdict:
+        verdict, removed = self.verdict(forms), self.removed
+        evidence = (
+            "Each removed strategy loses to its mix against everything then left, and each survivor"
+            if removed
+            else "Nothing is dominated: each strategy"
+        ) + " is a best reply to some belief about the others. The values are "
+        evidence += (
+            "those of a Nash equilibrium among the survivors."
+            if verdict.ok
+            else "those of an even mix of the survivors, which is no equilibrium."
+        )
+        usual = profile_views(self.rest, self.policy, forms.rules.sign)
+        overview = {"Removed": partial(listing.removal_overview, removed)} if removed else {}
+        return Proof.of(
+            verdict if self.rest.players == 2 else replace(verdict, problems=()),
+            self.policy,
+            evidence,
+            exact=True,
+            details={
+                "survivors": [list(names) for names in self.rest.labels],
+                "removed": [listing.removal_data(removal) for removal in removed],
+            },
+            views=Views(
+                {**usual.tables, "removed": partial(listing.removal_frame, removed)},
+                {**overview, "Survivors": partial(listing.survivor_overview, self.policy)},
+                usual.figures,
+            ),
+        )
 
 
-def solve_dominance(game: Game, options: Options) -> Solution:
+def _table(forms: Forms) -> TableGame:
+    return forms.proven_table("removing dominated strategies", MOST_CELLS).table
+
+
+def by_dominance(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Remove dominated strategies. The policy lists the survivors of the game's table."""
-    table = tabled(game, "removing dominated strategies", MOST_CELLS, forgetful=True).table
-    rest, removed = _reduced(table, backend_of(options))
-    evidence = (
-        "Each removed strategy loses to its mix against everything then left, and each survivor"
-        if removed
-        else "Nothing is dominated: each strategy"
-    ) + " is a best reply to some belief about the others. The values are "
-    if table.players == 2:
-        policy = two_player_equilibrium(rest, options.seed or 0)
-        verdict = proven_equilibrium(table, policy)
+    rest, removed = _reduced(_table(forms), backend_of(attempt.options))
+    if rest.players == 2:
+        policy = table_equilibrium(rest, seed=attempt.options.seed or 0)
     else:
-        policy = table_policy(rest, [[Fraction(1, len(own))] * len(own) for own in rest.labels])
-        verdict = check_table(table, dict(enumerate(policy)), tolerance=0.0, exact=True)
-    evidence += (
-        "those of a Nash equilibrium among the survivors."
-        if verdict.ok
-        else "those of an even mix of the survivors, which is no equilibrium."
-    )
-    shown = views.of_profile(rest, policy)
-    return solution_of(
-        game,
-        policy,
-        verdict,
-        "dominance",
-        evidence,
-        details={
-            "survivors": [list(names) for names in rest.labels],
-            "removed": [listing.removal_data(removal) for removal in removed],
-        },
-        tables={**shown["tables"], "removed": partial(listing.removal_frame, removed)},
-        overview={
-            **({"Removed": partial(listing.removal_overview, removed)} if removed else {}),
-            "Survivors": partial(listing.survivor_overview, policy),
-        },
-        figures=shown["figures"],
-    )
+        policy = table_policy(rest, [[Fraction(1, len(kept))] * len(kept) for kept in rest.labels])
+    yield _Survivors(policy, rest, removed)
 
 
 def _reduced(table: TableGame, backend: lp.Backend) -> tuple[TableGame, list[listing.Removed]]:
     """Give the table of the survivors and the removals, once the verifier has agreed."""
-    reduction = iterated_dominance(exact_payoffs(table), backend)
+    reduction = iterated_dominance(rationals(table.fractions), backend)
     alive, margins = confirm_reduction(table, reduction)
     removed = []
     for (number, player, strategy, mix), margin in zip(reduction.removals, margins, strict=True):
@@ -101,9 +116,9 @@ def _reduced(table: TableGame, backend: lp.Backend) -> tuple[TableGame, list[lis
     return replace(table, payoffs=payoffs, labels=labels), removed
 
 
-def check_dominance(game: Game, claim: Claim) -> Verdict:
+def check_dominance(forms: Forms, claim: Claim, tolerance: float | None) -> Verdict:
     """Pass mixes that play only survivors, and that leave out only what is removed."""
-    table = tabled(game, "removing dominated strategies", MOST_CELLS, forgetful=True).table
+    table = _table(forms)
     mixes, faults = read_mixes(table, claim)
     if faults:
         return Verdict(faults)
@@ -122,50 +137,61 @@ def check_dominance(game: Game, claim: Claim) -> Verdict:
             for name in names
             if name not in listed
         ]
-    if len(problems) > _MOST_PROBLEMS:
-        problems[_MOST_PROBLEMS:] = [f"There are {len(problems) - _MOST_PROBLEMS:,} more problems."]
-    return Verdict(tuple(problems), details={"survivors": [list(own) for own in rest.labels]})
+    survivors = list(map(list, rest.labels))
+    return Verdict(first_few(problems, "problems"), details={"survivors": survivors})
 
 
-def solve_max_entropy(game: Game, options: Options) -> Solution:
-    """Find the one equilibrium of a constant-sum table whose mixes have the greatest entropy."""
-    policy, verdict = _most_even_equilibrium(game, backend_of(options))
-    return solution_of(
-        game,
-        policy,
-        verdict,
-        "max-entropy",
-        "Each player's best response was computed from the rules, and dual prices show that no "
-        f"optimal mix has over {ENTROPY_GAP:g} nats more entropy.",
-        details={"entropy": [entropy(strategy[()].values()) for strategy in policy]},
-        **views.of_profile(game, policy),
-    )
+@dataclass(frozen=True)
+class _MostEven(Profile):
+    """An equilibrium of `table`, with prices for each player that bound their entropy."""
+
+    table: TableGame
+    prices: list[Array]
+
+    @property
+    def entropies(self) -> list[float]:
+        return [entropy(strategy[()].values()) for strategy in self.policy]
+
+    def verdict(self, forms: Forms) -> Verdict:
+        verdict = super().verdict(forms)
+        for player, value in enumerate((verdict.ok and verdict.values) or ()):
+            ceiling = entropy_ceiling(self.table, player, as_fraction(value), self.prices[player])
+            if not ceiling - self.entropies[player] <= ENTROPY_GAP:
+                return Verdict((f"Player {player + 1}'s entropy is not proven the greatest.",))
+        return verdict
+
+    def certify(self, forms: Forms) -> Proof | Verdict:
+        evidence = (
+            f"{BEST_RESPONSES.removesuffix('.')}, and dual prices show that no optimal mix has "
+            f"over {ENTROPY_GAP:g} nats more entropy."
+        )
+        return self.proof(forms, self.verdict(forms), evidence, entropy=self.entropies)
 
 
-def _most_even_equilibrium(game: Game, backend: lp.Backend) -> tuple[Policy, Verdict]:
-    table = tabled(game, "maximum entropy", MOST_CELLS).table
-    spreads = max_entropy_mixes(exact_payoffs(table)[0], backend)
+def by_max_entropy(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
+    """Propose the one equilibrium of a constant-sum table whose mixes have the greatest entropy."""
+    yield _most_even(forms, backend_of(attempt.options))
+
+
+def _most_even(forms: Forms, backend: lp.Backend) -> _MostEven:
+    table = forms.proven_table("maximum entropy", MOST_CELLS).table
+    spreads = max_entropy_mixes(rationals(table.fractions[0]), backend)
     policy = table_policy(table, [spread.mix.tolist() for spread in spreads])
-    verdict = proven_equilibrium(table, policy)
-    for player, value in enumerate(verdict.values or ()):
-        ceiling = entropy_ceiling(table, player, as_fraction(value), spreads[player].prices)
-        if not ceiling - entropy(policy[player][()].values()) <= ENTROPY_GAP:
-            raise CertificationError(f"Player {player + 1}'s entropy is not proven the greatest.")
-    return policy, verdict
+    return _MostEven(policy, table, [spread.prices for spread in spreads])
 
 
-def check_max_entropy(game: Game, claim: Claim, tolerance: float | None) -> Verdict:
+def check_max_entropy(forms: Forms, claim: Claim, tolerance: float | None) -> Verdict:
     """Pass an equilibrium that matches the one whose entropy the verifier has proven greatest."""
-    table = tabled(game, "maximum entropy", MOST_CELLS).table
-    verdict = check_table(table, claim.strategies, tolerance=tolerance)
+    verdict = forms.judge(claim.strategies, tolerance=tolerance)
     if not verdict.ok:
         return verdict
     # A tolerance in the game's unit says nothing of probabilities, but it hints at coarse rounding.
     allowed = ROUNDING_PER_ENTRY if tolerance else VERIFY_SHARE
-    policy, _ = _most_even_equilibrium(table, lp.SIMPLEX)
+    most_even = _most_even(forms, lp.SIMPLEX)
+    passed(most_even.verdict(forms))
     problems = []
-    for player, mix in enumerate(read_mixes(table, claim)[0]):
-        best = policy[player][()]
+    for player, mix in enumerate(read_mixes(most_even.table, claim)[0]):
+        best = most_even.policy[player][()]
         error, name = max((abs(float(mix.get(name, 0) - best[name])), name) for name in best)
         if error > allowed:
             problems.append(

@@ -7,7 +7,7 @@ can dominate it. The order of strict removals does not matter, so that settles t
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,26 +16,8 @@ from lpgames.core.arrays import Array
 from lpgames.core.exact import Rational
 from lpgames.core.numbers import as_fraction
 from lpgames.errors import CertificationError
+from lpgames.families.trees.model.reduction import Belief, Reduction
 from lpgames.families.trees.verify.correlated import exact_payoffs
-
-Belief: TypeAlias = dict[tuple[int, ...], Rational]
-"""A probability for each tuple of the other players' strategies."""
-
-
-class Removal(NamedTuple):
-    """A strategy, and the mix of the same player's strategies that dominates it."""
-
-    round: int
-    player: int
-    strategy: int
-    mix: dict[int, Rational]
-
-
-class Reduction(NamedTuple):
-    """The removals in order, and by player a belief for each survivor."""
-
-    removals: list[Removal]
-    beliefs: list[dict[int, Belief]]
 
 
 def confirm_reduction(
@@ -44,6 +26,7 @@ def confirm_reduction(
     """Give each player's survivors and each removal's margin, or raise `CertificationError`.
 
     >>> from lpgames.catalog.table import as_table
+    >>> from lpgames.families.trees.model.reduction import Removal
     >>> reduction = Reduction([Removal(1, 0, 1, {0: 1})], [{0: {(0,): 1}}, {0: {(0,): 1}}])
     >>> confirm_reduction(as_table([[5], [3]]), reduction)
     ([[0], [0]], [Fraction(2, 1)])

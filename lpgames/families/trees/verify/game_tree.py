@@ -1,35 +1,17 @@
-"""Read any game's rules as a tree: one mover at a node, and all payoffs at the leaves.
+"""The verifier's reading of the rules: one mover at a node, and all payoffs at the leaves.
 
 Simultaneous moves become decisions in a row that share one information set, and step rewards
-and discounts are folded into the leaves. Every turn is checked against the protocol on the way.
+and discounts are folded into the leaves. The solvers have a reading of their own.
 """
 
-import random
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
-from lpgames.catalog.table import LARGEST_PAYOFF
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import Number
-from lpgames.core.rules import player_count, state_name
-from lpgames.errors import InputError, RulesError, TooLargeError, UnsupportedError
-from lpgames.game import Action, Chance, Decision, Game, Simultaneous, State, Terminal
-
-MOST_NODES = 5_000_000
-
-_PROBES = 20
-# An unbiased estimate passes k times the truth with a chance of at most 1/k.
-_HOPELESS = 1000
-_FLOAT_NOISE = mpq(1, 10**12)
-_LARGEST_PAYOFF = mpq(LARGEST_PAYOFF)
-
-
-def _payoff(number: object) -> Rational:
-    if abs(payoff := rational(number)) > _LARGEST_PAYOFF:
-        raise InputError("the payoff is too large")
-    return payoff
+from lpgames.families.trees.model.protocol import MOST_NODES as MOST_NODES
+from lpgames.families.trees.model.protocol import TreeChecks
+from lpgames.game import Action, Chance, Decision, Game, State, Terminal
 
 
 class Node(NamedTuple):
@@ -58,16 +40,14 @@ class Node(NamedTuple):
 _new = tuple.__new__
 
 
-class GameTree:
+class GameTree(TreeChecks):
     """Steps through a game's histories, and refuses to make more than `most_nodes` of them."""
 
     def __init__(self, game: Game, *, most_nodes: int = MOST_NODES) -> None:
-        self.game = game
-        self.players = player_count(game)
-        self._most_nodes = most_nodes
+        super().__init__(game, most_nodes=most_nodes)
         self._nodes = 0
-        self._reward = getattr(game, "reward", None)
-        discount = rational(getattr(game, "discount", 1))
+        self._reward = self.rules.reward
+        discount = rational(self.rules.discount)
         self._discount = None if discount == 1 else discount
         self._payoffs: dict[tuple[Number, ...], tuple[Rational, ...]] = {}
 
@@ -78,8 +58,8 @@ class GameTree:
     def child(self, node: Node, action: Action) -> Node:
         """Give the history that `action` leads to."""
         self._nodes += 1
-        if self._nodes > self._most_nodes:
-            raise self._too_large("more than")
+        if self._nodes > self.most_nodes:
+            raise self.too_large()
         state, _, earned, weight, chosen, depth, landmark = node
         if chosen is not None:
             action = (*chosen, action)
@@ -93,11 +73,7 @@ class GameTree:
             landmark = state
         state = self.game.play(state, action)
         if state == landmark:
-            raise UnsupportedError(
-                f"Play can return to the state {state_name(self.game, state)!r}, so this game has "
-                "no finite tree and no payoff table. If nothing is hidden, `lpgames solve` takes "
-                "it with the default method; otherwise count the turns in the state, and end it."
-            )
+            raise self.cyclic(state)
         return self._arrive(state, earned, weight, depth + 1, landmark)
 
     def _arrive(
@@ -111,19 +87,15 @@ class GameTree:
         turn, chosen = self.game.turn(state), None
         if isinstance(turn, Terminal):
             return _new(Node, (state, turn, earned, weight, None, depth, landmark))
-        if isinstance(turn, Simultaneous):
-            if len(turn.actions) != self.players:
-                raise self._broken(state, f"there must be {self.players} lists of actions")
+        if not isinstance(turn, Decision) and not isinstance(turn, Chance):
+            self.require_simultaneous(state, turn)
             turn, chosen = Decision(0, turn.actions[0]), ()
-        if isinstance(turn, Decision):
-            if self._discount is not None:
-                weight = 1 if weight is None else weight * self._discount
-        elif not isinstance(turn, Chance):
-            raise self._broken(state, f"`turn` gave {turn!r}, which is no kind of turn")
+        if self._discount is not None and isinstance(turn, Decision):
+            weight = 1 if weight is None else weight * self._discount
         return _new(Node, (state, turn, earned, weight, chosen, depth, landmark))
 
     def payoffs(self, leaf: Node, turn: Terminal) -> tuple[Rational, ...]:
-        """Give each player's total at a leaf."""
+        """Give each player's total at a leaf, in the game's own unit: a cost stays a cost."""
         return self._add(leaf.earned, turn.payoffs, leaf.weight, leaf.state)
 
     def _add(
@@ -135,13 +107,11 @@ class GameTree:
     ) -> tuple[Rational, ...]:
         try:
             exact = self._payoffs.get(key := tuple(payoffs))
-            if exact is None:
-                exact = self._payoffs[key] = tuple(map(_payoff, key))
-        except (InputError, TypeError):
-            fault = f"the payoffs {payoffs!r:.80} are not finite numbers within {LARGEST_PAYOFF:g}"
-            raise self._broken(state, fault) from None
-        if len(exact) != self.players:
-            raise self._broken(state, f"there are {len(exact)} payoffs for {self.players} players")
+        except TypeError:
+            raise self.bad_payoffs(state, payoffs) from None
+        if exact is None:
+            self.require_payoffs(state, key)
+            exact = self._payoffs[key] = tuple(map(rational, key))
         if weight is not None:
             exact = tuple(weight * payoff for payoff in exact)
         if earned is None:
@@ -151,57 +121,14 @@ class GameTree:
     def outcomes(self, node: Node, turn: Chance) -> list[tuple[Action, Rational]]:
         """Give chance's outcomes, with probabilities that sum to exactly 1."""
         outcomes = [(outcome, rational(chance)) for outcome, chance in turn.outcomes]
-        total = sum(chance for _, chance in outcomes)
-        if abs(total - 1) > _FLOAT_NOISE or any(chance < 0 for _, chance in outcomes):
-            fault = f"the probabilities must be 0 or more and sum to 1; they sum to {total}"
-            raise self._broken(node.state, fault)
+        self.require_lottery(node.state, chances := [chance for _, chance in outcomes])
+        total = sum(chances)
         return outcomes if total == 1 else [(outcome, p / total) for outcome, p in outcomes]
 
     def name(self, node: Node, turn: Decision) -> str:
-        """Name the information set of a decision, and check what holds for all its nodes."""
-        if not 0 <= turn.player < self.players:
-            raise self._broken(node.state, f"`player` must be from 0 to {self.players - 1}")
-        if not turn.actions or len(set(map(str, turn.actions))) < len(turn.actions):
-            raise self._broken(node.state, "a decision needs actions, all with different names")
-        key: Hashable = turn.infoset
-        return state_name(self.game, node.state) if key is None else str(key)
+        """Name the information set of a decision."""
+        return self.infoset_name(node.state, turn)
 
     def require_actions(self, node: Node, turn: Decision, known: tuple[Action, ...]) -> None:
         """Refuse a node whose actions differ from those of its information set."""
-        if turn.actions is not known and set(turn.actions) != set(known):
-            fault = (
-                f"the actions are {list(turn.actions)}, but elsewhere in the information set "
-                f"{turn.infoset!r} they are {list(known)}"
-            )
-            raise self._broken(node.state, fault)
-
-    def refuse_if_hopeless(self) -> None:
-        """Refuse at once a tree that a few random probes show to be far past the limit."""
-        generator, estimate = random.Random(0), 0
-        for _ in range(_PROBES):
-            node, width = self.root(), 1
-            # Many deep trees are narrow, so the probes need not go far.
-            for _ in range(200):
-                if isinstance(turn := node.turn, Terminal):
-                    break
-                if isinstance(turn, Decision) and not isinstance(turn.infoset, Hashable):
-                    raise self._broken(node.state, "`infoset` is not hashable; use a tuple or text")
-                moves = turn.outcomes if isinstance(turn, Chance) else turn.actions
-                if not moves:
-                    raise self._broken(node.state, "there is no move, yet the game is not over")
-                width *= len(moves)
-                estimate += width
-                move = generator.choice(moves)
-                node = self.child(node, move[0] if isinstance(turn, Chance) else move)
-            if estimate > _PROBES * _HOPELESS * self._most_nodes:
-                raise self._too_large("far more than")
-        self._nodes = 0
-
-    def _too_large(self, comparison: str) -> TooLargeError:
-        return TooLargeError(
-            f"This game's tree has {comparison} {self._most_nodes:,} nodes, which is the limit "
-            "for this task. Choose smaller parameters, if it has any."
-        )
-
-    def _broken(self, state: State, fault: str) -> RulesError:
-        return RulesError(f"At the state {state_name(self.game, state)!r}, {fault}.")
+        self.require_same_actions(node.state, turn, known)

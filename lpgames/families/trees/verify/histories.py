@@ -37,9 +37,9 @@ class Histories:
     infoset_of, chance_of
         For each move, the index of its information set or `CHANCE`, and its probability if so.
     leaves
-        Each leaf's node and payoffs.
-    hidden
-        Whether any information set holds two different states or a simultaneous move.
+        Each leaf's node and payoffs. Costs are negated, so that every player maximises.
+    hidden, simultaneous
+        Whether any information set holds two different states, and whether players move at once.
     """
 
     game: Game
@@ -51,6 +51,7 @@ class Histories:
     chance_of: list[Rational] = field(default_factory=list)
     leaves: list[tuple[int, tuple[Rational, ...]]] = field(default_factory=list)
     hidden: bool = False
+    simultaneous: bool = False
 
 
 @without_garbage_collection()
@@ -68,11 +69,12 @@ def list_histories(game: Game) -> Histories:
         if isinstance(turn, Decision):
             key = (turn.player, situation(node.state, turn))
             if key not in known:
+                listed.simultaneous |= node.chosen is not None
                 known[key] = _add_infoset(listed, *key, tree.name(node, turn), turn), node
             infoset, first = known[key]
-            tree.require_actions(node, turn, infoset.actions)
+            tree.require_same_actions(node.state, turn, infoset.actions)
             if not listed.hidden:
-                listed.hidden = node.chosen is not None or node.state != first.state
+                listed.hidden = node.state != first.state
             for action, move in zip(infoset.actions[::-1], infoset.moves[::-1], strict=True):
                 pending.append((tree.child(node, action), here, move))
         elif isinstance(turn, Chance):
@@ -84,6 +86,8 @@ def list_histories(game: Game) -> Histories:
             listed.leaves.append((here, tree.payoffs(node, turn)))
     if len({(infoset.player, infoset.name) for infoset in listed.infosets}) < len(known):
         raise RulesError("Two of a player's information sets have the same name.")
+    if tree.rules.minimizes:
+        listed.leaves = [(leaf, tuple(-cost for cost in costs)) for leaf, costs in listed.leaves]
     return listed
 
 

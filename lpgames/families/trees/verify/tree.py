@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
+from operator import mul
 from typing import NamedTuple
 
 import gmpy2
@@ -15,6 +16,7 @@ from lpgames.core.claims import Strategy
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import Number
 from lpgames.core.results import Verdict
+from lpgames.core.rules import Rules
 from lpgames.core.strategies import StrategyReader
 from lpgames.core.tolerances import LOCK_SLACK, VERIFY_SHARE, joint_stakes, spread_in_play
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
@@ -93,6 +95,15 @@ class TreeVerifier:
                 return self._guarantee(probability, player, exact, reader.notes())
             return self._judge(probability, tolerance, share, exact, reader.notes())
 
+    def values(self, strategies: Mapping[int, Strategy]) -> tuple[Fraction, ...]:
+        """Give each player's payoff under well-formed strategies."""
+        probability = self._read(StrategyReader(strategies), None, exact=True)
+        chances = leaf_probabilities(self.histories, probability)
+        return tuple(
+            _plain(sum(map(mul, chances, self._payoffs(player))))
+            for player in range(self.histories.players)
+        )
+
     def _read(self, reader: StrategyReader, player: int | None, exact: bool) -> list[Rational]:
         number = rational if exact else gmpy2.mpfr
         probability = [
@@ -148,7 +159,8 @@ class TreeVerifier:
             spreads.append(spread_in_play(reached, payoffs))
             responses.append(self._best_response(probability, [player], payoffs))
         if tolerance is None:
-            tolerance = share * float(getattr(self.histories.game, "stakes", joint_stakes(spreads)))
+            stakes = Rules(self.histories.game).stakes
+            tolerance = share * float(joint_stakes(spreads) if stakes is None else stakes)
         best = [response.upper for response in responses]
         if (
             sum(response.lower for response in responses)

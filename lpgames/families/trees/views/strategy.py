@@ -10,7 +10,9 @@ import numpy as np
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Policy
+from lpgames.core.proofs import Views
 from lpgames.core.results import Verdict
+from lpgames.core.rules import Rules
 from lpgames.errors import LpgamesError
 from lpgames.families.trees.verify.table import check_table, pure_payoffs
 from lpgames.families.trees.verify.tree import TreeVerifier
@@ -23,19 +25,17 @@ if TYPE_CHECKING:
 COLUMNS = ("player", "infoset", "action", "probability", "reach", "expected_value", "reached")
 
 
-def of_profile(game: Game, policy: Policy) -> dict[str, Any]:
-    """Give a solution's `tables`, `overview` and `figures`."""
-    is_table = isinstance(game, TableGame)
-    overview = _played_strategies if is_table else _by_infoset
-    figure = {"payoffs": _heat_map} if is_table else {"tree": _tree_figure}
-    return {
-        "tables": {"strategy": partial(strategy_frame, game, policy)},
-        "overview": {"Strategy": partial(overview, game, policy)},
-        "figures": {name: partial(draw, game, policy) for name, draw in figure.items()},
-    }
+def profile_views(game: Game, policy: Policy, sign: int) -> Views:
+    """Give a solution's tables and figures. A `sign` of -1 shows the values as costs."""
+    if type(game) is TableGame:
+        overview, figures = _played_strategies, {"payoffs": partial(_heat_map, game, policy)}
+    else:
+        overview, figures = _by_infoset, {"tree": partial(_tree_figure, game, policy)}
+    tables = {"strategy": partial(strategy_frame, game, policy, sign)}
+    return Views(tables, {"Strategy": partial(overview, game, policy)}, figures)
 
 
-def strategy_frame(game: Game, policy: Policy) -> "pd.DataFrame":
+def strategy_frame(game: Game, policy: Policy, sign: int = 1) -> "pd.DataFrame":
     """List each action with its probability, its information set's reach and its expected value.
 
     The expected value is the mover's, given that play arrives there and goes on by `policy`.
@@ -45,7 +45,7 @@ def strategy_frame(game: Game, policy: Policy) -> "pd.DataFrame":
     import pandas as pd
 
     judge: Callable[..., Verdict]
-    if isinstance(game, TableGame):
+    if type(game) is TableGame:
         rows, judge = _table_rows(game, policy), partial(check_table, game)
     else:
         verifier = TreeVerifier(game)
@@ -54,7 +54,8 @@ def strategy_frame(game: Game, policy: Policy) -> "pd.DataFrame":
     given = frame["probability"]
     exact = {"exact": given} if all(isinstance(share, Fraction) for share in given) else {}
     kind = object if exact and _floats_spoil(policy, judge) else float
-    return frame.astype({"probability": kind, "expected_value": float}).assign(**exact)
+    values = sign * frame["expected_value"].astype(float) + 0.0  # The sum clears a -0.0.
+    return frame.astype({"probability": kind}).assign(expected_value=values, **exact)
 
 
 def _floats_spoil(policy: Policy, judge: Callable[..., Verdict]) -> bool:
@@ -88,7 +89,7 @@ def _mixes(game: TableGame, policy: Policy) -> list[Any]:
 
 def _tree_rows(verifier: TreeVerifier, policy: Policy) -> list[tuple[Any, ...]]:
     reports = verifier.action_reports(dict(enumerate(policy)))
-    if order := getattr(verifier.histories.game, "infoset_order", None):
+    if order := Rules(verifier.histories.game).infoset_order:
         reports.sort(key=lambda report: (report.infoset.player, order(report.infoset.key)))
     return [
         (at.player + 1, at.name, str(action), policy[at.player][at.key][action], reach, worth, met)
@@ -122,13 +123,13 @@ def _brief(share: float | Fraction) -> str:
     return str(share) if short else f"{float(share):.4g}"
 
 
-def _heat_map(game: Any, policy: Policy) -> "Figure":
+def _heat_map(game: TableGame, policy: Policy) -> "Figure":
     from lpgames.families.trees.views.heat_map import payoff_heat_map
 
     return payoff_heat_map(game, [mix.astype(float) for mix in _mixes(game, policy)])
 
 
-def _tree_figure(game: Any, policy: Policy) -> "Figure":
+def _tree_figure(game: Game, policy: Policy) -> "Figure":
     from lpgames.families.trees.views.tree_figure import tree_figure
 
     return tree_figure(game, policy)

@@ -1,0 +1,114 @@
+"""A game's forms and its verifier, each built once, when it is first needed."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from lpgames.catalog.table import MOST_TABLE_PLAYERS, TableGame
+from lpgames.core.claims import Policy, Strategy
+from lpgames.core.numbers import as_fraction
+from lpgames.core.results import Verdict
+from lpgames.core.rules import Rules
+from lpgames.errors import TooLargeError
+from lpgames.families.trees.solve import normal_form as normal
+from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
+from lpgames.families.trees.verify.plans import confirm_table
+from lpgames.families.trees.verify.table import check_table
+from lpgames.families.trees.verify.tree import TreeVerifier
+from lpgames.game import Game
+
+MOST_STRATEGIES = 2_000
+
+
+@dataclass(frozen=True)
+class ProvenTable:
+    """A game's own table, or a tree's reduced normal form once it is checked against the rules."""
+
+    table: TableGame
+    plans: tuple[normal.PureStrategies, ...] | None = None
+
+    def policy(self, mixes: Sequence[Sequence[Any]]) -> Policy:
+        """Turn a mix for each player into strategies for the game, which has perfect recall."""
+        if self.plans is None:
+            return table_policy(self.table, mixes)
+        exact = ([as_fraction(share) for share in mix] for mix in mixes)
+        return tuple(own.behaviour(mix) for own, mix in zip(self.plans, exact, strict=True))
+
+
+class Forms:
+    """What every method works from. In each form and verdict, costs count as negative payoffs.
+
+    Attributes
+    ----------
+    table
+        The game, if it is exactly a `TableGame` with no lock. A subclass may have other rules.
+    """
+
+    def __init__(self, game: Game, lock: Mapping[int, Strategy] | None = None) -> None:
+        self.game, self.rules, self._lock = game, Rules(game), lock
+        self.table = game if type(game) is TableGame and not lock else None
+
+    @cached_property
+    def verifier(self) -> TreeVerifier:
+        return TreeVerifier(self.game, self._lock)
+
+    @cached_property
+    def judge(self) -> Callable[..., Verdict]:
+        """The verifier of strategies, with the keywords of `TreeVerifier.check`."""
+        return partial(check_table, self.table) if self.table else self.verifier.check
+
+    @cached_property
+    def locked(self) -> Policy:
+        """Each player's probabilities at the information sets that the lock fixes."""
+        locked: list[dict[Any, Any]] = [{} for _ in range(self.rules.players)]
+        for index, mix in self.verifier.locked.items() if self._lock else ():
+            at = self.verifier.histories.infosets[index]
+            locked[at.player][at.key] = dict(zip(at.actions, mix, strict=True))
+        return locked
+
+    @cached_property
+    def sequence_form(self) -> SequenceForm:
+        return sequence_form(self.game, fixed=self.locked)
+
+    def proven_table(self, purpose: str, most_cells: int) -> ProvenTable:
+        """Give the table of pure strategies, or refuse one that is too large for `purpose`."""
+        if self.table:
+            _require_small(self.table.payoffs.shape[1:], purpose, most_cells)
+            return ProvenTable(self.table)
+        counts = [normal.count_strategies(own, reduced=True) for own in self._unfolded.players]
+        _require_small(counts, purpose, most_cells)
+        return self._reduced
+
+    @cached_property
+    def _unfolded(self) -> SequenceForm:
+        return sequence_form(self.game, forgetful=True, most_nodes=normal.MOST_TREE_NODES)
+
+    @cached_property
+    def _reduced(self) -> ProvenTable:
+        form = normal.from_sequence_form(
+            self._unfolded, reduced=True, order=self.rules.infoset_order
+        )
+        plans = [list(map(pure.actions, range(len(pure.plans)))) for pure in form.players]
+        confirm_table(self.verifier.histories, form.table, plans)
+        return ProvenTable(form.table, form.players)
+
+
+def _require_small(counts: Sequence[int], purpose: str, most_cells: int) -> None:
+    if len(counts) > MOST_TABLE_PLAYERS:
+        raise TooLargeError(f"The limit for {purpose} is {MOST_TABLE_PLAYERS} players.")
+    if math.prod(counts) > most_cells or max(counts) > MOST_STRATEGIES:
+        shape = normal.shape_text(counts)
+        raise TooLargeError(
+            f"This game's table of pure strategies is {shape}. The limits for {purpose} are "
+            f"{most_cells:,} cells and {MOST_STRATEGIES:,} strategies a player."
+        )
+
+
+def table_policy(table: TableGame, mixes: Sequence[Sequence[Any]]) -> Policy:
+    """Name the entries of a mix for each player."""
+    return tuple(
+        {table.start(): dict(zip(names, map(as_fraction, mix), strict=True))}
+        for names, mix in zip(table.labels, mixes, strict=True)
+    )
