@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -39,7 +39,10 @@ class Problem:
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.game)
+        rules = Rules(self.game)
+        if self.position is not None:  # The declared sizes are those of the whole game.
+            rules.traits = replace(rules.traits, states=0, nodes=0)
+        return rules
 
     @cached_property
     def start(self) -> State:
@@ -121,6 +124,10 @@ class Family(ABC, Generic[Candidate, Proven]):
     @abstractmethod
     def check(self, claim: Claim, standard: Standard) -> Verdict:
         """Judge anyone's answer."""
+
+    def judges_apart(self) -> bool:
+        """Tell whether a claim's strategies and its values may go to different families."""
+        return False
 
     def traits(self) -> Traits:
         """Settle the traits that this family's methods depend on, by a full walk if need be."""

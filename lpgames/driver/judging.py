@@ -6,7 +6,7 @@ from lpgames.core.claims import Claim
 from lpgames.core.family import Problem
 from lpgames.core.options import NASH, Standard
 from lpgames.core.results import Verdict
-from lpgames.core.verdicts import LOCKED
+from lpgames.core.verdicts import LOCKED, joined
 from lpgames.driver.families import AnyFamily, Families
 from lpgames.errors import InputError, NotApplicableError, UnsupportedError, flag, unknown_name
 from lpgames.game import Game
@@ -26,6 +26,9 @@ def judge(game: Game, claim: Claim, standard: Standard) -> Verdict:
         alone = {who: own for who, own in claim.strategies.items() if who == standard.player}
         claim = replace(claim, strategies=alone)
     families, reasons = Families(Problem.posed(game, standard)), []
+    if claim.strategies and claim.values and next(iter(families)).judges_apart():
+        strategies, values = replace(claim, values=None), replace(claim, strategies={})
+        return joined(judge(game, strategies, standard), judge(game, values, standard))
     for family in families:
         try:
             if _knows_concept(family, standard):
