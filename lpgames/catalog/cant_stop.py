@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from itertools import product
+from math import prod
 from typing import Literal, NamedTuple, TypeAlias
 
 from lpgames.catalog.notation import in_any_order, run_together
 from lpgames.core.parameters import require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -94,6 +96,29 @@ def offers(remaining: tuple[int, ...], markers: Markers) -> Offers:
     ((((2,),), 0.6875), ((), 0.3125))
     """
     return _offers((len(remaining) + 1) // 2, *_room(remaining, markers))
+
+
+def count_turn_states(rooms: Sequence[Sequence[int]], closings: int) -> list[int]:
+    """Count the placements of markers in all turns to come, by the number of markers out.
+
+    `rooms` has each player's remaining steps. A board counts until `closings` more columns close.
+
+    >>> count_turn_states([(2, 1, 1)], 1)
+    [2, 7, 8, 3]
+    """
+    totals = [0] * (MARKERS + 1)
+    for mover in range(len(rooms)):
+        ways = Counter({(0, 0): 1})  # By closed columns and markers.
+        for lefts in filter(all, zip(*rooms, strict=True)):
+            before, ways, racing = ways, Counter(), prod(lefts)
+            for (closed, markers), count in before.items():
+                ways[closed, markers] += count * racing
+                ways[closed + 1, markers] += count * len(rooms)
+                if markers < MARKERS:
+                    ways[closed, markers + 1] += count * racing * (lefts[mover] + 1) // 2
+        for (closed, markers), count in ways.items():
+            totals[markers] += count * (closed < closings)
+    return totals
 
 
 @dataclass(frozen=True)
@@ -181,6 +206,22 @@ class CantStop:
 
         return {"rule-of-28": RuleOf28(self)}
 
+    @property
+    def traits(self) -> Traits:
+        shared, states = self.players > 1, self.graph_size(self.start())[0]
+        return Traits(
+            hidden=False, simultaneous=False, cyclic=True, constant_sum=shared, states=states
+        )
+
+    def graph_size(self, state: Position) -> tuple[int, int]:
+        """Count one state for each placement of markers to come, and one move for each roll there.
+
+        The graph is larger: a placement that play reaches has several states.
+        """
+        closings = self.columns_to_win - max(map(self.finished, state.banked))
+        states = sum(count_turn_states(self.rooms(state), closings))
+        return states, states * len(rolls(self.sides))
+
     def start(self) -> Position:
         return Position(((0,) * len(self.columns),) * self.players)
 
@@ -242,6 +283,10 @@ class CantStop:
     def remaining(self, state: Position) -> tuple[int, ...]:
         """Count the steps above the mover's banked progress. A closed column has none."""
         return _remaining(self.heights, state.banked, state.player)
+
+    def rooms(self, state: Position) -> list[tuple[int, ...]]:
+        """Give `remaining` for each player."""
+        return [_remaining(self.heights, state.banked, player) for player in range(self.players)]
 
     def _constraints(
         self, banked: tuple[tuple[int, ...], ...], player: int, markers: Markers

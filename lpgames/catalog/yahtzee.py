@@ -19,8 +19,10 @@ from lpgames.catalog.yahtzee_card import (
     box_points,
     card_name,
     read_card,
+    upper_totals,
 )
 from lpgames.core.parameters import require_choice, require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -29,6 +31,9 @@ ROLLS_A_TURN = 3
 
 SCORINGS = {f"score {name}": box for box, name in enumerate(BOXES)}
 _SCORING_NAMES = list(SCORINGS)
+# There are 252 rolls and 210 keeps, and 4,116 pairs of a roll and a keep within it.
+_STATES_A_TURN = 1 + 3 * 252 + 2 * 210
+_MOVES_A_TURN = 4 * 252 + 4 * 4116
 
 
 class YahtzeeState(NamedTuple):
@@ -115,6 +120,22 @@ class Yahtzee:
     def __post_init__(self) -> None:
         require_choice("joker", self.joker, "forced", "free", "none")
         require_whole("yahtzee_bonus", self.yahtzee_bonus, 0, 10_000)
+
+    @property
+    def traits(self) -> Traits:
+        states = self.graph_size(self.start())[0]
+        return Traits(hidden=False, simultaneous=False, cyclic=False, states=states, nodes=states)
+
+    def graph_size(self, state: YahtzeeState) -> tuple[int, int]:
+        """Count the states, and the fewest moves, in the turns after this one."""
+        card = state.card
+        upper = [box for box in card.open_boxes if box < UPPER_BOXES]
+        fillings = (boxes for n in range(len(upper) + 1) for boxes in combinations(upper, n))
+        totals = [len(upper_totals(boxes, card.upper)) for boxes in fillings]
+        fifties = 1 if card.has(YAHTZEE) else 2  # An open Yahtzee box may come to hold 0 or 50.
+        lower = 2 ** (card.turns_left - len(upper)) * (1 + fifties) // 2
+        cards = max(sum(totals) * lower - totals[-1] * fifties - 1, 0)
+        return cards * _STATES_A_TURN, cards * _MOVES_A_TURN
 
     def start(self) -> YahtzeeState:
         return YahtzeeState()

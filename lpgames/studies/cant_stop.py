@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
-from lpgames.api.routes import route
 from lpgames.api.solve import solve
 from lpgames.catalog.cant_stop import CantStop
+from lpgames.core.family import Problem
+from lpgames.families.cant_stop.family import CantStopFamily
 from lpgames.solution import Solution
 from lpgames.studies.report import Report
 
@@ -67,7 +68,7 @@ def _row(solution: Solution) -> dict[str, Any]:
     return {
         "sides": game.sides,
         "length": game.length,
-        **route(game).size(game),
+        **CantStopFamily(Problem(game)).size(),
         "turns": round(solution.values[0], 6),
         "lower bound": lower * 1e7 // 1 / 1e7,
         "upper bound": -(-upper * 1e7 // 1) / 1e7,

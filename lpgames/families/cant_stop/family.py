@@ -1,132 +1,108 @@
-"""The route for Can't Stop."""
+"""Can't Stop, solved anchor by anchor. Fractions and preferences are left to the state graph."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from lpgames.catalog.cant_stop import CantStop, Position
-from lpgames.core.options import Options
-from lpgames.errors import TooLargeError, UnsupportedError
-from lpgames.families.cant_stop import views
+from lpgames.core.assessments import Advice, Evaluation
+from lpgames.core.attempts import first_proof
+from lpgames.core.claims import Claim
+from lpgames.core.family import Attempt, Family, Method, Problem
+from lpgames.core.options import Options, Standard, Trial
+from lpgames.core.policies import GivenPolicy
+from lpgames.core.proofs import Opinion
+from lpgames.core.results import Verdict
+from lpgames.core.traits import Traits
+from lpgames.errors import InputError, UnsupportedError, flag
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
-from lpgames.families.cant_stop.solve.plan import DEFAULT_MEMORY
-from lpgames.families.cant_stop.solve.play import (
-    MOST_LISTED_STATES,
-    AnchorValues,
-    BestPlay,
-    BestStrategy,
-    is_listed,
-    roll_count,
-    state_count,
-)
+from lpgames.families.cant_stop.solve.one_by_one import too_many_rolls
+from lpgames.families.cant_stop.solve.play import BestPlay, is_listed, solve_anchors
 from lpgames.families.cant_stop.solve.rivals import race_size
 from lpgames.families.cant_stop.solve.solitaire import Resources
-from lpgames.families.cant_stop.tasks.advice import advise
-from lpgames.families.cant_stop.tasks.claims import check
-from lpgames.families.cant_stop.tasks.evaluation import evaluate
-from lpgames.families.cant_stop.tasks.proof import FINE, SMALL_ROLLS, prove, read_start
-from lpgames.solution import Solution
+from lpgames.families.cant_stop.tasks import advice, claims, evaluation
+from lpgames.families.cant_stop.tasks.proof import TableProof, certify, tolerance_for
 
-__all__ = ["advise", "check", "evaluate", "methods", "size", "solve"]
+_COMMON = frozenset({"position", "cross_check"})
 
 
-def methods(game: CantStop) -> tuple[str, ...]:
-    return (
-        ("newton", "lp", "value-iteration") if game.players == 1 else ("newton", "value-iteration")
-    )
+class CantStopFamily(Family[BestPlay, TableProof]):
+    """Solves every anchor that can follow the position, and bounds the value by their residuals."""
 
+    judges = frozenset({"position", "values"})
 
-def size(game: CantStop) -> dict[str, int | str]:
-    """Count the anchors. The graph size is the measure of Glenn, Fang and Kruskal."""
-    if game.players > 1:
-        return {"anchors, finished or not": race_size(game, game.start())[0]}
-    anchors = Layout(game.heights, game.columns_to_win).anchors
-    return {"anchors": anchors, "graph size": anchors * marker_placements(game.heights)}
+    @cached_property
+    def _game(self) -> CantStop:
+        return self.problem.game_as(CantStop)
 
+    @cached_property
+    def _start(self) -> Position:
+        if not isinstance(start := self.problem.start, Position):
+            raise InputError(f"Expected a Can't Stop position, found {start!r:.60}.")
+        if self._game.winner(start) is not None:
+            raise InputError(f"The game is over at {self._game.state_name(start)!r}.")
+        return start
 
-def solve(game: CantStop, options: Options) -> Solution:
-    """Solve every anchor that can follow the position, and bound the value."""
-    start = read_start(game, options.position)
-    if options.exact or options.preferences is not None:
-        return _as_a_state_graph(game, start, options)
-    method = _choose_method(game, options)
-    resources = Resources(
-        store=options.store,
-        scheduler=options.scheduler,
-        memory=DEFAULT_MEMORY if options.memory is None else options.memory,
-        confirmed=options.confirmed,
-    )
-    tolerance = options.tolerance
-    if options.cross_check and roll_count(game, start) <= SMALL_ROLLS:
-        tolerance = FINE if tolerance is None else min(tolerance, FINE)
-    proof = prove(
-        game, start, method=method, tolerance=tolerance, resources=resources, solver=options.solver
-    )
-    play = proof.play
-    solution = Solution(
-        game,
-        tuple(play.value(start).tolist()),
-        tuple(BestStrategy(play, player) for player in range(game.players)),
-        proof.certificate,
-        method,
-        state_values=AnchorValues(play, proof.anchors),
-        details={"anchors": proof.anchors},
-        tables={
-            "strategy": partial(views.strategy_table, play),
-            "values": partial(views.values_table, play, proof.anchors),
-        },
-        overview={"Best play from here": partial(views.opening_table, play)},
-        figures=_figures(play),
-    )
-    if not options.cross_check:
-        return solution
-    from lpgames.families.cant_stop.tasks.cross_check import cross_check
-
-    found = cross_check(proof, method, resources, options.seed or 0)
-    return replace(
-        solution,
-        certificate=replace(proof.certificate, evidence=f"{proof.evidence} {found.sentence}"),
-        cross_check=found.values,
-        details={**solution.details, "cross_check_scope": "sampled" if found.sampled else "all"},
-    )
-
-
-def _choose_method(game: CantStop, options: Options) -> str:
-    if options.method == "lp" and game.players > 1:
-        raise UnsupportedError(
-            "A game of several players is not one linear program. Choose from: "
-            f"{', '.join(methods(game))}. --cross-check solves best replies by LP."
+    def methods(self) -> Sequence[Method[BestPlay]]:
+        blocks = {"store", "scheduler", "memory"} if self._game.players == 1 else set()
+        return (
+            Method("newton", self._run, options=_COMMON | blocks),
+            Method("lp", self._run, options=_COMMON | {"solver"}, refuses=_refuses_lp),
+            Method("value-iteration", self._run, options=_COMMON, refuses=_refuses_one_by_one),
         )
-    method = options.choose_method(methods(game))
-    if options.solver and method != "lp":
-        raise UnsupportedError("--solver applies only to the method lp.")
-    for name in ("store", "scheduler", "memory"):
-        if getattr(options, name) is not None and (game.players > 1 or method != "newton"):
-            raise UnsupportedError(f"--{name} applies only to one player and the method newton.")
-    options.allow("position", "solver", "store", "scheduler", "memory")
-    return method
+
+    def _run(self, attempt: Attempt) -> Iterator[BestPlay]:
+        game, start, options = self._game, self._start, attempt.options
+        tolerance, resources = tolerance_for(game, start, options), Resources.asked(options)
+        yield solve_anchors(game, start, attempt.method, tolerance, resources, options.solver)
+
+    def certify(self, candidate: BestPlay, attempt: Attempt) -> TableProof | Verdict:
+        tolerance = tolerance_for(self._game, self._start, attempt.options)
+        afresh = None if attempt.method == "newton" else Resources()
+        return certify(candidate, tolerance, afresh=afresh)
+
+    def second_opinions(self, proof: TableProof, attempt: Attempt) -> Iterator[Opinion]:
+        from lpgames.families.cant_stop.tasks.cross_check import second_opinions
+
+        return second_opinions(proof, attempt)
+
+    def judges_apart(self) -> bool:
+        """A table of values lists anchors that play cannot reach, which the state graph lacks."""
+        return self.problem.preferences is None and is_listed(self._game, self._start)
+
+    def check(self, claim: Claim, standard: Standard) -> Verdict:
+        return claims.check(self._game, self._start, claim, standard, self._prove)
+
+    def evaluate(self, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+        return evaluation.evaluate(self._game, self._start, policies, trial, self._prove)
+
+    def advise(self, roll: str | None, player: int | None) -> Advice:
+        return advice.advise(self._game, self._start, roll, player, self._prove)
+
+    def size(self) -> dict[str, int | str]:
+        """Count the anchors. The graph size is the measure of Glenn, Fang and Kruskal."""
+        game = self._game
+        if game.players > 1:
+            return {"anchors, finished or not": race_size(game, game.start())[0]}
+        anchors = Layout(game.heights, game.columns_to_win).anchors
+        return {"anchors": anchors, "graph size": anchors * marker_placements(game.heights)}
+
+    def is_quick(self) -> bool:
+        return advice.why_slow(self._game, self._start) is None
+
+    def _prove(self, state: Position, tolerance: float | None) -> TableProof:
+        family = CantStopFamily(Problem(self._game, state))
+        return first_proof(family, family.methods()[:1], Options(tolerance=tolerance))[0]
 
 
-def _as_a_state_graph(game: CantStop, start: Position, options: Options) -> Solution:
-    from lpgames.families.graphs import family as stochastic
-
-    if (states := state_count(game, start)) > MOST_LISTED_STATES:
-        raise TooLargeError(
-            f"Exact fractions and preferences are for up to {MOST_LISTED_STATES:,} states, and "
-            f"this has {states:.3g}. Try a smaller board, or an endgame with --from."
-        )
-    return stochastic.solve(game, options)
+def _refuses_one_by_one(traits: Traits) -> UnsupportedError | None:
+    # Every state has at least one roll. The method itself counts them all.
+    return too_many_rolls(traits.states) if traits.players == 1 else None
 
 
-def _figures(play: BestPlay) -> dict[str, Callable[[], Any]]:
-    game, figures = play.game, {"columns": partial(views.column_figure, play)}
-    if game.players == 1:
-        figures["newton"] = partial(views.newton_steps_figure, play)
-    if is_listed(game, play.start):
-        figures["convergence"] = partial(_convergence_figure, game, play.start)
-    return dict(figures)
-
-
-def _convergence_figure(game: CantStop, start: Position) -> Any:
-    return _as_a_state_graph(game, start, Options(position=start)).plot("convergence")
+def _refuses_lp(traits: Traits) -> UnsupportedError | None:
+    if traits.players == 1:
+        return _refuses_one_by_one(traits)
+    return UnsupportedError(
+        "A game of several players is not one linear program. "
+        f"{flag('cross_check')} solves best replies by LP."
+    )

@@ -1,14 +1,17 @@
-"""Tables and a figure for solved Can't Stop."""
+"""Tables and figures for solved Can't Stop."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from lpgames.catalog.cant_stop import Position, rolls
-from lpgames.families.cant_stop.solve.one_by_one import after_stopping, one_turn
+from lpgames.core.proofs import Views
+from lpgames.families.cant_stop.solve.one_by_one import one_turn
 from lpgames.families.cant_stop.solve.play import BestPlay
 from lpgames.families.cant_stop.solve.turn_graph import placements, turn_graph
+from lpgames.families.cant_stop.solve.turns import sweep_turn
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +19,22 @@ if TYPE_CHECKING:
 MOST_LISTED_ANCHORS = 100_000
 
 _MOST_NEWTON_STEPS = 30
+_MOST_SWEEPS = 1000
+_SETTLED = 1e-12
+
+
+def views_of(play: BestPlay, anchors: int) -> Views:
+    """Name the tables and figures of a solution with so many unfinished anchors."""
+    alone = {"newton": partial(newton_steps_figure, play)} if play.game.players == 1 else {}
+    return Views(
+        {"strategy": partial(strategy_table, play), "values": partial(values_table, play, anchors)},
+        {"Best play from here": partial(opening_table, play)},
+        {
+            "columns": partial(column_figure, play),
+            **alone,
+            "convergence": partial(residuals_figure, play),
+        },
+    )
 
 
 def strategy_table(play: BestPlay) -> pd.DataFrame:
@@ -88,15 +107,42 @@ def newton_steps_figure(play: BestPlay) -> "Figure":
     from lpgames.reporting.convergence import newton_figure
 
     game, first = play.game, play.game.anchor(play.start)
-    turn = turn_graph(remaining := game.remaining(first))
-    boards = np.array(game.heights) - after_stopping(remaining, turn)
-    stops = 1 + play.anchors.lookup(boards[:, None, :], 0)[:, 0]
+    turn = turn_graph(game.remaining(first))
+    stops = play.anchors.stops(first, turn)[:, 0]
     iterates = [2 * float(play.value(first)[0])]
     for _ in range(_MOST_NEWTON_STEPS):
         image, slope = one_turn(turn, stops, iterates[-1])
-        if abs(image - iterates[-1]) < 1e-12:
+        if abs(image - iterates[-1]) < _SETTLED:
             break
         iterates.append(iterates[-1] + (image - iterates[-1]) / (1 - slope))
     points = np.union1d(np.linspace(0.8 * iterates[-1], 1.05 * iterates[0], 200), iterates)
     curve = np.array([one_turn(turn, stops, point)[0] for point in points])
     return newton_figure(game.state_name(first), points, curve, np.array(iterates))
+
+
+def residuals_figure(play: BestPlay) -> "Figure":
+    """Draw how fast each method settles the first board, given the values of all later ones."""
+    from lpgames.reporting.convergence import convergence_figure
+
+    methods = {name: _residuals(play, name) for name in ("newton", "value-iteration")}
+    return convergence_figure({"Convergence on the first board": methods})
+
+
+def _residuals(play: BestPlay, method: str) -> list[float]:
+    players, cost = play.game.players, int(play.game.minimizes)
+    anchors = [Position(play.start.banked, mover) for mover in range(players)]
+    turns = [turn_graph(play.game.remaining(anchor)) for anchor in anchors]
+    stops = [(1 - 2 * cost) * play.anchors.stops(a, turns[a.player]) for a in anchors]
+    # Payoffs by mover and player, from a guess so poor that every player banks.
+    values = np.full((players, players), -2.0 * cost * play.value(anchors[0])[0])
+    residuals: list[float] = []
+    while len(residuals) < _MOST_SWEEPS and min(residuals, default=1) > _SETTLED:
+        swept = [np.zeros((len(payoffs), players + 1)) for payoffs in stops]
+        for mover, worth in enumerate(swept):
+            stops[mover][0] = values[(mover + 1) % players] - cost
+            sweep_turn(turns[mover], 0, stops[mover], mover, worth, np.zeros(players + 1))
+        images = np.array([worth[0] for worth in swept])
+        step, slope = images[:, :-1] - values, np.roll(np.diag(images[:, -1]), 1, axis=1)
+        residuals.append(float(abs(step).max()))
+        values += np.linalg.lstsq(np.eye(players) - slope, step)[0] if method == "newton" else step
+    return residuals

@@ -1,19 +1,23 @@
-"""The route for solitaire Yahtzee."""
+"""Solitaire Yahtzee, solved card by card. Fractions and preferences are left to the state graph."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from lpgames.catalog.yahtzee import ROLLS_A_TURN, Yahtzee, YahtzeeState
 from lpgames.catalog.yahtzee_card import Card
 from lpgames.core.arrays import Floats
 from lpgames.core.assessments import ActionValue, Advice, Evaluation
+from lpgames.core.attempts import first_proof
 from lpgames.core.claims import Claim
+from lpgames.core.family import Attempt, Family, Method, Problem
 from lpgames.core.options import Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
+from lpgames.core.proofs import Opinion, Proof
 from lpgames.core.results import Certificate, Verdict
 from lpgames.core.rolls import after_roll
-from lpgames.core.rules import starting_state
-from lpgames.errors import CertificationError, InputError, TooLargeError, UnsupportedError
-from lpgames.families.yahtzee import views
+from lpgames.errors import InputError, flag
 from lpgames.families.yahtzee.solve.play import (
     CardValues,
     OptimalPlay,
@@ -24,143 +28,120 @@ from lpgames.families.yahtzee.tasks.cache import CheckedTable, load_table, save_
 from lpgames.families.yahtzee.tasks.claims import TOLERANCE, judge_claim, play_bounds
 from lpgames.families.yahtzee.tasks.policies import evaluate_policy
 from lpgames.families.yahtzee.verify.judge import Judge
-from lpgames.game import State
-from lpgames.solution import Solution
-
-MOST_EXACT_CARDS = 100
-
-_EVIDENCE = (
-    "A second pass, which shares no code with the solver, recomputed the values of all {cards:,} "
-    "cards from the rules. None is off by more than {error:.1e} points, rounding included."
-)
 
 
-def methods(game: Yahtzee) -> tuple[str, ...]:
-    return ("backward",)
+class Moments(NamedTuple):
+    """The mean and the mean square of the points to come, by card."""
+
+    means: Floats
+    squares: Floats
 
 
-def size(game: Yahtzee) -> dict[str, int | str]:
-    cards = cards_ahead(Card())
-    return {"cards": int(cards.sum()), "decisions": count_decisions(cards)}
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CardsProof(Proof):
+    """The checked table, and the verifier's own figure for the start."""
+
+    table: CheckedTable
+    direct: Opinion
 
 
-def _start(game: Yahtzee, position: State | str | None) -> YahtzeeState:
-    start = starting_state(game, position)
-    if not isinstance(start, YahtzeeState):
-        raise InputError(f"Expected a Yahtzee position, found {position!r:.60}.")
-    if not start.card.turns_left:
-        raise InputError("The card is full, so the game is over.")
-    return start
+class YahtzeeFamily(Family[Moments, CardsProof]):
+    """Solves every card that can follow the position, and checks them all."""
 
+    judges = frozenset({"position", "values"})
 
-def solve(game: Yahtzee, options: Options) -> Solution:
-    """Solve every card that can follow the position, and check them all."""
-    options.allow("position")
-    method, start = options.choose_method(methods(game)), _start(game, options.position)
-    if options.exact:
-        return _solve_exactly(game, start, options)
-    tolerance = TOLERANCE if options.tolerance is None else options.tolerance
-    play, squares, judge, error = _solve_and_check(game, start, tolerance)
-    mean, square = play.moments(start, squares)
-    deviation, cards = max(square - mean**2, 0) ** 0.5, len(CardValues(play))
-    evidence = _EVIDENCE.format(cards=cards, error=error)
-    return Solution(
-        game,
-        (mean,),
-        (play,),
-        Certificate("float", evidence, play_bounds(judge, play, start)),
-        method,
-        state_values=CardValues(play),
-        cross_check={method: mean, "direct": judge.value(start)} if options.cross_check else None,
-        details={"standard_deviation": deviation, "anchors": cards},
-        tables={
-            "strategy": partial(views.strategy_table, play),
-            "values": partial(views.values_table, play),
-        },
-        overview={
-            "Points to come": partial(views.spread_table, mean, deviation),
-            "Best action by roll": partial(views.roll_table, play, start),
-        },
-        figures={"boxes": partial(views.box_figure, play)},
-    )
+    @cached_property
+    def _game(self) -> Yahtzee:
+        return self.problem.game_as(Yahtzee)
 
+    @cached_property
+    def _start(self) -> YahtzeeState:
+        if not isinstance(start := self.problem.start, YahtzeeState):
+            raise InputError(f"Expected a Yahtzee position, found {start!r:.60}.")
+        if not start.card.turns_left:
+            raise InputError("The card is full, so the game is over.")
+        return start
 
-def _solve_and_check(
-    game: Yahtzee, start: YahtzeeState, tolerance: float
-) -> tuple[OptimalPlay, Floats, Judge, float]:
-    from lpgames.families.yahtzee.solve.cards import solve_cards
+    def methods(self) -> Sequence[Method[Moments]]:
+        return (Method("backward", self._run, options=frozenset({"position", "cross_check"})),)
 
-    means, squares = solve_cards(game, filled=start.card.filled)
-    play, judge = OptimalPlay(game, means, start.card), Judge(game, start)
-    lower, upper = play_bounds(judge, play, start)
-    if not upper - lower <= tolerance:
-        raise CertificationError(
-            f"The value is only proven to lie in [{lower!r}, {upper!r}], which is wider than the "
-            f"tolerance of {tolerance:g}."
+    def _run(self, attempt: Attempt) -> Iterator[Moments]:
+        from lpgames.families.yahtzee.solve.cards import solve_cards
+
+        yield Moments(*solve_cards(self._game, filled=self._start.card.filled))
+
+    def certify(self, candidate: Moments, attempt: Attempt) -> CardsProof | Verdict:
+        from lpgames.families.yahtzee.views import views_of
+
+        game, start, asked = self._game, self._start, attempt.options.tolerance
+        tolerance = TOLERANCE if asked is None else asked
+        play, judge = OptimalPlay(game, candidate.means, start.card), Judge(game, start)
+        lower, upper = play_bounds(judge, play, start)
+        if not upper - lower <= tolerance:
+            doubt = f"The value is only proven to lie in [{lower!r}, {upper!r}], which is wider"
+            return Verdict((f"{doubt} than the tolerance of {tolerance:g}.",))
+        table = CheckedTable(play.means, judge.table_error(play.means, play.cards))
+        if start.card == Card() and upper - lower <= TOLERANCE:
+            save_table(game, table)
+        mean, square = play.moments(start, candidate.squares)
+        deviation, cards = max(square - mean**2, 0) ** 0.5, len(CardValues(play))
+        evidence = (
+            "A second pass, which shares no code with the solver, recomputed the values of all "
+            f"{cards:,} cards from the rules. None is off by more than {table.error:.1e} points, "
+            "rounding included."
         )
-    error = judge.table_error(means, play.cards)
-    if start.card == Card() and upper - lower <= TOLERANCE:
-        save_table(game, CheckedTable(means, error))
-    return play, squares, judge, error
-
-
-def _solve_exactly(game: Yahtzee, start: YahtzeeState, options: Options) -> Solution:
-    from lpgames.families.graphs import family as stochastic
-
-    if (cards := int(cards_ahead(start.card).sum())) > MOST_EXACT_CARDS:
-        raise TooLargeError(
-            f"Exact fractions are for endings with at most {MOST_EXACT_CARDS} cards to come, and "
-            f"this position has {cards:,}. Leave out --exact, or start later with --from."
+        direct = judge.value(start)
+        return CardsProof(
+            values=(mean,),
+            policy=(play,),
+            certificate=Certificate("float", evidence, (lower, upper)),
+            state_values=CardValues(play),
+            details={"standard_deviation": deviation, "anchors": cards},
+            views=views_of(play, start, mean, deviation),
+            table=table,
+            direct=Opinion("direct", direct, (direct - judge.rounding, direct + judge.rounding)),
         )
-    return stochastic.solve(game, options)
 
+    def second_opinions(self, proof: CardsProof, attempt: Attempt) -> Iterator[Opinion]:
+        yield proof.direct
 
-def _whole_game(game: Yahtzee) -> tuple[OptimalPlay, float]:
-    """Give optimal play and its table's proven error, from the cache if they are there."""
-    if table := load_table(game):
-        return OptimalPlay(game, table.means, Card()), table.error
-    play, _, _, error = _solve_and_check(game, game.start(), TOLERANCE)
-    return play, error
+    def check(self, claim: Claim, standard: Standard) -> Verdict:
+        tolerance = TOLERANCE if standard.tolerance is None else standard.tolerance
+        return judge_claim(self._game, claim, self._start, tolerance)
 
+    def evaluate(self, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+        return evaluate_policy(policies[0], self._start, trial, *self._whole_game())
 
-def check(game: Yahtzee, claim: Claim, standard: Standard) -> Verdict:
-    """Judge a strategy, values, or both."""
-    if standard.concept or standard.lock or standard.preferences or claim.joint:
-        raise UnsupportedError("Yahtzee has one player. Only a strategy or values can be judged.")
-    tolerance = TOLERANCE if standard.tolerance is None else standard.tolerance
-    return judge_claim(game, claim, _start(game, standard.position), tolerance)
+    def advise(self, roll: str | None, player: int | None) -> Advice:
+        """Rank every keep and every box by the mean points to come."""
+        if player:
+            raise InputError(f"The game has no player {player + 1}.")
+        game, start = self._game, self._start
+        if roll is None and not start.dice:
+            raise InputError(f"Give the five dice on the table, as in {flag('roll')} 11235.")
+        state = after_roll(game, start, None if roll is None else game.parse_roll(roll))
+        play, error = self._whole_game()
+        values, best = play.action_values(state), play.best(state)
+        ranked = sorted(values, key=lambda action: (action != best, -values[action]))
+        hint = " For a later roll, end the position with /2 or /3." if state.roll == 1 else ""
+        note = (
+            f"This is roll {state.roll} of {ROLLS_A_TURN}. Values are the mean points still to "
+            f"come, bonuses included.{hint}"
+        )
+        return Advice(
+            tuple(ActionValue(action, values[action]) for action in ranked),
+            position=game.state_name(state),
+            notes=(note,),
+            details={"error": error},
+        )
 
+    def size(self) -> dict[str, int | str]:
+        cards = cards_ahead(Card())
+        return {"cards": int(cards.sum()), "decisions": count_decisions(cards)}
 
-def advise(
-    game: Yahtzee, *, position: State | str | None, roll: str | None, player: int | None
-) -> Advice:
-    """Rank every keep and every box by the mean points to come."""
-    if player:
-        raise InputError(f"The game has no player {player + 1}.")
-    start = _start(game, position)
-    if roll is None and start == YahtzeeState(start.card, start.roll):
-        raise InputError("Give the five dice on the table, as in --roll 11235.")
-    state = after_roll(game, start, None if roll is None else game.parse_roll(roll))
-    play, error = _whole_game(game)
-    values, best = play.action_values(state), play.best(state)
-    ranked = sorted(values, key=lambda action: (action != best, -values[action]))
-    return Advice(
-        tuple(ActionValue(action, values[action]) for action in ranked),
-        position=game.state_name(state),
-        notes=(_advice_note(state),),
-        details={"error": error},
-    )
-
-
-def _advice_note(state: YahtzeeState) -> str:
-    hint = " For a later roll, end the position with /2 or /3." if state.roll == 1 else ""
-    return (
-        f"This is roll {state.roll} of {ROLLS_A_TURN}. Values are the mean points still to come, "
-        f"bonuses included.{hint}"
-    )
-
-
-def evaluate(game: Yahtzee, policies: tuple[GivenPolicy, ...], trial: Trial) -> Evaluation:
-    """Value a policy, and find where it gives points away."""
-    start = _start(game, trial.position)
-    return evaluate_policy(policies[0], start, trial, *_whole_game(game))
+    def _whole_game(self) -> tuple[OptimalPlay, float]:
+        """Give optimal play and its table's proven error, from the cache if they are there."""
+        if not (table := load_table(self._game)):
+            family = YahtzeeFamily(Problem(self._game))
+            table = first_proof(family, family.methods(), Options())[0].table
+        return OptimalPlay(self._game, table.means, Card()), table.error

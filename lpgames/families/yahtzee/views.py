@@ -1,6 +1,7 @@
 """Tables and a figure for solved Yahtzee."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,15 +9,27 @@ import pandas as pd
 
 from lpgames.catalog.yahtzee import YahtzeeState, dice_name
 from lpgames.catalog.yahtzee_card import BOXES, FULL_CARD, card_name
+from lpgames.core.proofs import Views
 from lpgames.families.yahtzee.solve.play import (
     MOST_LISTED_CARDS,
     OptimalPlay,
     cards_in,
     decisions_at,
 )
+from lpgames.game import Chance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+def views_of(play: OptimalPlay, start: YahtzeeState, mean: float, deviation: float) -> Views:
+    """Name a solution's tables and its figure."""
+    spread = partial(pd.DataFrame, {"mean": [mean], "standard deviation": [deviation]})
+    return Views(
+        {"strategy": partial(strategy_table, play), "values": partial(values_table, play)},
+        {"Points to come": spread, "Best action by roll": partial(roll_table, play, start)},
+        {"boxes": partial(box_figure, play)},
+    )
 
 
 def _best_actions(play: OptimalPlay, states: Iterable[YahtzeeState]) -> pd.DataFrame:
@@ -44,7 +57,8 @@ def values_table(play: OptimalPlay) -> pd.DataFrame:
 def roll_table(play: OptimalPlay, start: YahtzeeState) -> pd.DataFrame:
     """Give the best action for each way that the coming roll can fall, the luckiest first."""
     turn = play.game.turn(start)
-    states = [play.game.play(start, roll) for roll, _ in getattr(turn, "outcomes", ())] or [start]
+    outcomes = turn.outcomes if isinstance(turn, Chance) else ()
+    states = [play.game.play(start, roll) for roll, _ in outcomes] or [start]
     table = _best_actions(play, states)[["action", "value"]]
     table.insert(0, "dice", [dice_name(state.dice) for state in states])
     return table.sort_values("value", ascending=False, kind="stable", ignore_index=True)
@@ -64,7 +78,3 @@ def box_figure(play: OptimalPlay) -> "Figure":
     panel.invert_yaxis()
     panel.set(title="The cost of a zero in each box", xlabel="Mean points lost", ylabel="Open box")
     return figure
-
-
-def spread_table(mean: float, deviation: float) -> pd.DataFrame:
-    return pd.DataFrame({"mean": [mean], "standard deviation": [deviation]})

@@ -1,5 +1,7 @@
 """Advice, evaluation and the judging of claims."""
 
+from dataclasses import astuple
+
 import pandas as pd
 import pytest
 
@@ -9,10 +11,13 @@ from lpgames.catalog.rule_of_28 import RuleOf28
 from lpgames.errors import InputError, UnsupportedError
 from lpgames.families.cant_stop.tasks import advice as cant_stop_advice
 from lpgames.families.cant_stop.verify.policies import policy_values
-from lpgames.families.graphs import family as stochastic
 
 DUEL = CantStop(sides=2, length=1, columns_to_win=2, players=2)
 ENDGAME = "2:2,3:3,4:5,5:9,6:9,7:10,8:11,9:7,10:5,11:3,12:2"
+
+
+class WithoutFastPath(CantStop):
+    """A subclass goes to the general solver."""
 
 
 @pytest.fixture
@@ -32,7 +37,7 @@ def nothing_is_listed(monkeypatch):
 )
 def test_advice_matches_the_general_solver(game, position, roll):
     ours = lpgames.advise(game, position=position, roll=roll)
-    general = stochastic.advise(game, position=position, roll=roll, player=None)
+    general = lpgames.advise(WithoutFastPath(*astuple(game)), position=position, roll=roll)
     assert ours.estimate is None
     assert ours.best == general.best
     assert {a.action: a.value for a in ours.actions} == pytest.approx(
@@ -143,7 +148,7 @@ def test_verify_accepts_what_solve_writes_and_no_less(cli, tmp_path, game, liste
     assert "unknown action" in problems(rows.replace({"action": {"stop": "hold"}}))
     rows = pd.read_csv(values)
     rows.loc[1, "value"] += 1e-3
-    assert "off by 0.001" in problems(rows)
+    assert "error of 0.001" in problems(rows)
     rows.loc[1, "state"] = "99:1"
     assert "no state" in problems(rows)
 

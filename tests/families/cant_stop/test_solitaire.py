@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from fractions import Fraction
 
 import numpy as np
@@ -5,18 +6,26 @@ import pytest
 
 import lpgames
 from lpgames.catalog import CantStop
+from lpgames.core.family import Attempt, Problem
 from lpgames.core.options import Options
 from lpgames.driver.size import game_size
 from lpgames.errors import CertificationError, InputError, TooLargeError, UnsupportedError
-from lpgames.families.cant_stop.solve.solitaire import Resources
+from lpgames.families.cant_stop.family import CantStopFamily
 from lpgames.families.cant_stop.tasks import cross_check as cant_stop_cross_check
-from lpgames.families.cant_stop.tasks.proof import certify, prove
-from lpgames.families.graphs import family as stochastic
+from lpgames.families.cant_stop.tasks.proof import certify
 from lpgames.studies.cant_stop import PUBLISHED, larger_table
 
 ENDGAME = "2:2,3:3,4:5,5:9,6:9,7:10,8:11,9:7,10:5,11:3,12:2"
 DUEL = CantStop(sides=2, length=1, columns_to_win=2, players=2)
 TRIO = CantStop(sides=3, length=1, step=0, columns_to_win=2, players=3)
+
+
+class WithoutFastPath(CantStop):
+    """A subclass goes to the general solver."""
+
+
+def prove(game):
+    return certify(lpgames.solve(game).policy[0].play)
 
 
 def assert_encloses(solution, known, width, digits=1e-10):
@@ -29,7 +38,7 @@ def assert_encloses(solution, known, width, digits=1e-10):
 def test_the_published_table(sides, length, reference):
     game, parameters = CantStop(sides, length), f"sides={sides} length={length}"
     size, known = (reference("cant-stop", parameters, "", q) for q in ("graph size", "value"))
-    assert lpgames.api.routes.route(game).size(game)["graph size"] == int(size)
+    assert CantStopFamily(Problem(game)).size()["graph size"] == int(size)
     assert PUBLISHED[sides, length] == (int(size), round(float(known), 3))
     if int(size) < 1e8:
         assert_encloses(lpgames.solve(game), known, 2e-5)
@@ -68,7 +77,7 @@ def test_two_players(reference):
 )
 def test_the_engines_match_the_general_solver(game, position):
     ours = lpgames.solve(game, position=position, cross_check=True)
-    general = stochastic.solve(game, Options(position=position))
+    general = lpgames.solve(WithoutFastPath(*astuple(game)), position=position)
     assert ours.values == pytest.approx(general.values, abs=1e-9)
     assert list(ours.cross_check.values()) == pytest.approx(
         [ours.values[0]] * len(ours.cross_check)
@@ -102,6 +111,13 @@ def test_a_large_cross_check_says_sampled(short_cross_check):
     assert solution.summary()["cross_check_scope"] == "sampled"
 
 
+def test_the_scope_says_whether_the_verifier_saw_every_anchor():
+    small, large = (lpgames.solve(CantStop(*board)).certificate for board in ((3, 1), (4, 1)))
+    assert (small.scope, large.scope) == ("float", "sampled")
+    assert "all of them" in small.evidence
+    assert "a sample of" in large.evidence
+
+
 def test_the_report_on_larger_boards():
     table = larger_table([(3, 3)])
     assert table["lower bound"][0] < 1.8904814558 < table["upper bound"][0]
@@ -109,18 +125,17 @@ def test_the_report_on_larger_boards():
 
 @pytest.mark.parametrize(("game", "error"), [(CantStop(2, 1), np.nan), (CantStop(3, 3), 1e-4)])
 def test_a_corrupted_table_fails_both_checks(game, error):
-    proof = prove(game, game.start())
+    proof = prove(game)
     table = proof.play.anchors.table
     table.block(table.layout.top_key)[-9] += error
-    with pytest.raises(CertificationError, match="table is wrong"):
-        certify(proof.play)
+    assert "table is wrong" in certify(proof.play).problems[0]
     with pytest.raises(CertificationError):
-        cant_stop_cross_check.cross_check(proof, "newton", Resources(), 0)
+        list(cant_stop_cross_check.second_opinions(proof, Attempt("newton", Options())))
 
 
 def test_the_sampled_lp_alone_catches_a_wrong_table(short_cross_check):
     game = CantStop(3, 3)
-    proof = prove(game, game.start())
+    proof = prove(game)
     table = proof.play.anchors.table
     table.block(table.layout.top_key)[:] *= 1.001
     with pytest.raises(CertificationError, match=r"disagree.*lp"):
@@ -141,9 +156,9 @@ def test_a_corrupted_race_fails():
         ({"game": CantStop(10, 50, 10)}, TooLargeError, "blocks"),
         ({"game": CantStop(), "method": "lp"}, TooLargeError, "Use newton"),
         ({"game": CantStop(6, 2, 0, 1), "method": "lp"}, TooLargeError, "times rolls"),
-        ({"game": CantStop(), "exact": True}, TooLargeError, "Exact"),
+        ({"game": CantStop(), "exact": True}, TooLargeError, "states"),
         ({"game": DUEL, "method": "lp"}, UnsupportedError, "not one linear program"),
-        ({"game": DUEL, "store": "unused"}, UnsupportedError, "one player"),
+        ({"game": DUEL, "store": "unused"}, UnsupportedError, "--store"),
         ({"game": CantStop(2, 1), "scheduler": "unused"}, InputError, "needs --store"),
         ({"game": CantStop(2, 1), "position": "2:1,3:3,4:1"}, InputError, "over"),
     ],
@@ -172,3 +187,19 @@ def test_size_and_views():
     assert solution.plot("newton").axes[0].lines
     assert solution.plot("convergence").axes[0].lines
     assert len(solution.to_frame("values")) == len(solution.state_values) == 15
+
+
+@pytest.mark.parametrize("game", [CantStop(2, 2), DUEL])
+def test_newton_settles_a_board_in_fewer_steps(game):
+    newton, plain = (
+        line.get_ydata() for line in lpgames.solve(game).plot("convergence").axes[0].lines
+    )
+    assert max(newton[-1], plain[-1]) <= 1e-12
+    assert len(newton) < len(plain)
+
+
+def test_an_official_endgame_is_solved_in_fractions():
+    last_step = "2:3,3:5,4:6,5:8,6:10,7:12,8:10,9:8,10:6,11:4,12:2"
+    # Only 1,1,1,1 and 1,1,1,2 bust. Any other roll finishes a third column.
+    solution = lpgames.solve(CantStop(), position=last_step, exact=True)
+    assert solution.exact == (Fraction(1296, 1291),)

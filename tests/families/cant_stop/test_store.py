@@ -1,5 +1,6 @@
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -238,3 +239,13 @@ def test_a_malformed_scheduler_address_is_refused(tmp_path):
     pytest.importorskip("distributed")
     with pytest.raises(InputError, match="missing port"):
         solved(tmp_path, scheduler="nonsense")
+
+
+def test_the_store_of_release_0_1_0_opens_without_solving(root, tmp_path, monkeypatch, reference):
+    released = root / "tests" / "data" / "released" / "0.1.0" / "cant-stop-store"
+    store = shutil.copytree(released, tmp_path / "store")
+    monkeypatch.delattr(Table, "_solve")
+    solution = lpgames.solve(CantStop(sides=3, length=2), store=store)
+    known = float(reference("cant-stop", "sides=3 length=2"))
+    assert solution.values[0] == pytest.approx(known, abs=1e-9)
+    assert contents(store) == contents(released)

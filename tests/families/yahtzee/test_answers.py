@@ -6,8 +6,12 @@ import pytest
 import lpgames
 from lpgames.catalog import Yahtzee
 from lpgames.core.claims import Claim
+from lpgames.core.family import Problem
+from lpgames.driver.families import Families
+from lpgames.driver.methods import valid_methods
 from lpgames.errors import CertificationError, InputError, TooLargeError
 from lpgames.families.yahtzee.solve import cards as engine
+from lpgames.families.yahtzee.verify import values as verifier
 from lpgames.game import Chance, Terminal
 
 CHANCE_ALONE = "open,chance,upper=0,yahtzee=0"
@@ -85,7 +89,7 @@ def test_a_short_ending_is_solved_in_fractions_and_a_long_one_refused():
     # Each die is worth 14/3: keep 5 or more on the first roll, and 4 or more on the second.
     solution = lpgames.solve(Yahtzee(), position=CHANCE_ALONE, exact=True)
     assert solution.exact == (Fraction(70, 3),)
-    with pytest.raises(TooLargeError, match="536,448"):
+    with pytest.raises(TooLargeError, match="states"):
         lpgames.solve(Yahtzee(), exact=True)
 
 
@@ -101,6 +105,41 @@ def test_a_wrong_table_is_not_certified(monkeypatch, damage):
     monkeypatch.setattr(engine, "solve_cards", damaged)
     with pytest.raises(CertificationError):
         lpgames.solve(game, position=ENDING)
+
+
+@pytest.mark.parametrize("side", [engine, verifier], ids=["solver", "verifier"])
+def test_a_misread_score_on_one_side_is_caught_by_the_other(side, monkeypatch):
+    sound = side.box_points
+    monkeypatch.setattr(side, "box_points", lambda *at, **joker: min(sound(*at, **joker), 24))
+    with pytest.raises(CertificationError, match="failed its check"):
+        lpgames.solve(Yahtzee(), position="open,chance,full-house,upper=0,yahtzee=0")
+
+
+def test_the_cross_check_gives_the_verifiers_own_figure():
+    found = lpgames.solve(Yahtzee(), position=CHANCE_ALONE, cross_check=True).cross_check
+    assert found == pytest.approx({"backward": 70 / 3, "direct": 70 / 3})
+
+
+@pytest.mark.parametrize("position", [ENDING, "open,ones,yahtzee,upper=60"])
+def test_the_declared_size_is_that_of_a_full_walk_after_the_first_turn(position):
+    game = Yahtzee()
+    start = game.parse_position(position)
+    states, seen, later_states, later_moves = [start], {start}, 0, 0
+    for state in states:
+        if not isinstance(turn := game.turn(state), Terminal):
+            moves = (
+                [roll for roll, _ in turn.outcomes] if isinstance(turn, Chance) else turn.actions
+            )
+            following = {game.play(state, move) for move in moves}
+            states += following - seen
+            seen |= following
+            later_states += state.card != start.card
+            later_moves += len(moves) * (state.card != start.card)
+    assert game.graph_size(start) == (later_states, later_moves)
+
+
+def test_the_whole_game_lists_only_what_can_run():
+    assert valid_methods(Families(Problem(Yahtzee()))).names == ["backward"]
 
 
 def test_a_solution_survives_pickling_and_is_keyed_by_name():
@@ -236,9 +275,9 @@ class TestVerdicts:
     @pytest.mark.parametrize(
         ("values", "problem"),
         [
-            ({CHANCE_ALONE: 23.333}, "off by 0.000333"),
+            ({CHANCE_ALONE: 23.333}, "error of 0.000333"),
             ({f"{CHANCE_ALONE}/3/66": 22}, "is 22.5"),
-            ({CHANCE_ALONE: float("nan")}, "off by inf"),
+            ({CHANCE_ALONE: float("nan")}, "error of inf"),
             ({"chanse": 1}, "no state 'chanse'"),
         ],
     )

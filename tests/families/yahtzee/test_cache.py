@@ -1,3 +1,6 @@
+import hashlib
+import struct
+
 import numpy as np
 import pytest
 
@@ -61,3 +64,14 @@ def test_a_cache_that_cannot_be_written_is_no_error(table, tmp_path, monkeypatch
     monkeypatch.setenv("LPGAMES_CACHE", str(tmp_path / "file" / "folder"))
     save_table(GAME, table)
     assert load_table(GAME) is None
+
+
+def test_a_table_in_the_format_of_release_0_1_0_opens(tmp_path, monkeypatch):
+    monkeypatch.setenv("LPGAMES_CACHE", str(tmp_path))
+    means = np.arange(8192 * 2 * 64, dtype="<f8")
+    header = b"lpgames yahtzee format=1 joker=forced yahtzee_bonus=100\n"
+    body = header + struct.pack("<d", 3e-9) + means.tobytes()
+    (tmp_path / "yahtzee-v1-forced-100.table").write_bytes(body + hashlib.sha256(body).digest())
+    table = load_table(GAME)
+    assert (table.error, table.means[5, 1, 7]) == (3e-9, 5 * 128 + 64 + 7)
+    assert np.array_equal(table.means.ravel(), means)

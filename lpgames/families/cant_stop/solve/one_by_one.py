@@ -4,12 +4,14 @@ Each turn is laid out from the readable rules, and symmetry is not used.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.progress import task
+from lpgames.errors import TooLargeError, flag
 from lpgames.families.cant_stop.solve.layout import Layout
 from lpgames.families.cant_stop.solve.turn_graph import TurnGraph, turn_graph
 from lpgames.families.cant_stop.solve.turns import sweep_turn
@@ -17,8 +19,30 @@ from lpgames.families.cant_stop.solve.turns import sweep_turn
 AnchorSolver: TypeAlias = Callable[[TurnGraph, Floats], float]
 """From a turn, and the turns that stopping costs in each state, to the anchor's value."""
 
+MOST_ROLLS = 20_000_000
+
 _MOST_SWEEPS = 100_000
 _SETTLED = 1e-13
+
+
+def too_many_rolls(count: float) -> TooLargeError | None:
+    """Give the refusal for a board with at least so many rolls over all its states."""
+    if count <= MOST_ROLLS:
+        return None
+    return TooLargeError(
+        f"This method is for up to {MOST_ROLLS:,} states times rolls, and this has at least "
+        f"{count:.3g}. Use newton; {flag('cross_check')} then solves a sample of anchors by LP."
+    )
+
+
+def anchor_solver(method: str, solver: str | None = None) -> AnchorSolver:
+    """Find how a method other than Newton's solves one anchor."""
+    if method != "lp":
+        return by_value_iteration
+    from lpgames.families.cant_stop.solve.turn_lp import cost_of_turn
+    from lpgames.numerics.lp import named_backend
+
+    return partial(cost_of_turn, backend=named_backend(solver) if solver else None)
 
 
 def after_stopping(remaining: Sequence[int], turn: TurnGraph) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import MARKERS, CantStop, rolls
+from lpgames.catalog.cant_stop import MARKERS, CantStop, count_turn_states, rolls
 from lpgames.errors import CertificationError, TooLargeError
 from lpgames.families.cant_stop.solve.lanes import LANES
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
@@ -82,18 +82,9 @@ class Plan:
         return math.ceil(self.layout.blocks / (sum(self.layout.top_key) + 1))
 
 
-def turn_states(layout: Layout) -> list[float]:
-    """Count the states in the turns of all unfinished anchors, by the markers that are out.
-
-    >>> turn_states(Layout((2, 1, 1), 1))
-    [2.0, 7.0, 8.0, 3.0]
-    """
-    counts = np.zeros((layout.columns_to_win + 1, MARKERS + 2))  # By closed columns and markers.
-    counts[1, 1] = 1
-    for top in layout.top:
-        marked = top * (top + 1) / 2
-        counts[1:, 1:] = top * counts[1:, 1:] + counts[:-1, 1:] + marked * counts[1:, :-1]
-    return list(counts[1:, 1:].sum(axis=0).tolist())
+def turn_states(layout: Layout) -> list[int]:
+    """Count the states in the turns of all unfinished anchors, by the markers that are out."""
+    return count_turn_states([layout.top], layout.columns_to_win - layout.top.count(0))
 
 
 def rounding(layout: Layout) -> float:

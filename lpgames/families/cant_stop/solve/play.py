@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,19 @@ import numpy as np
 from lpgames.catalog.cant_stop import ROLL, STOP, CantStop, Markers, Move, Position, offers, rolls
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import InputError
+from lpgames.families.cant_stop.model import TIE
 from lpgames.families.cant_stop.solve.layout import Layout
-from lpgames.families.cant_stop.solve.plan import turn_states
+from lpgames.families.cant_stop.solve.one_by_one import (
+    after_stopping,
+    anchor_solver,
+    solve_one_by_one,
+    too_many_rolls,
+)
+from lpgames.families.cant_stop.solve.plan import Plan, make_plan
 from lpgames.families.cant_stop.solve.rivals import Race, race_size
+from lpgames.families.cant_stop.solve.solitaire import Resources, solve_table
 from lpgames.families.cant_stop.solve.table import Table
-from lpgames.families.cant_stop.verify.policies import play_turn
-from lpgames.families.cant_stop.verify.residuals import TIE, every_anchor
+from lpgames.families.cant_stop.solve.turn_graph import TurnGraph
 
 MOST_LISTED_STATES = 20_000
 """Up to so many states, a strategy lists every decision, and the general solvers apply."""
@@ -28,7 +36,7 @@ def state_count(game: CantStop, start: Position) -> float:
     """Count the placements of markers, none included, at all anchors that can follow `start`."""
     if game.players > 1:
         return race_size(game, start)[1]
-    return sum(turn_states(Layout(game.remaining(start), game.columns_to_win)))
+    return game.graph_size(start)[0]
 
 
 def roll_count(game: CantStop, start: Position) -> float:
@@ -43,7 +51,7 @@ def is_listed(game: CantStop, start: Position) -> bool:
 
 @dataclass(frozen=True)
 class Solo:
-    """A one-player table, asked as a `Race` is: by the steps climbed."""
+    """A one-player table, with the same methods as a `Race`."""
 
     game: CantStop
     start: Position
@@ -54,6 +62,9 @@ class Solo:
 
     def at(self, anchor: Position) -> Floats:
         return np.array([self.table.value(self.game.remaining(anchor))])
+
+    def stops(self, anchor: Position, graph: TurnGraph) -> Floats:
+        return 1 + self.table.values(after_stopping(self.game.remaining(anchor), graph))[:, None]
 
     def turn(self, anchor: Position) -> Callable[[Markers], Floats]:
         gains, bust = self.table.turn(self.game.remaining(anchor)), 1 + self.at(anchor)
@@ -74,7 +85,7 @@ class BestPlay:
     def covers(self, state: Position) -> bool:
         """Tell whether nobody has less at `state` than at the start, in a column still open."""
         for column, height in enumerate(self.game.heights):
-            then, now = ([own[column] for own in s.banked] for s in (self.start, state))
+            then, now = ([climbed[column] for climbed in s.banked] for s in (self.start, state))
             kept = all(before <= after for before, after in zip(then, now, strict=True))
             if not kept and (height in then or height not in now):
                 return False
@@ -122,24 +133,52 @@ class BestPlay:
 
     def listed_anchors(self) -> Iterator[Position]:
         """List every unfinished anchor."""
-        for boards in every_anchor(self.game, self.start):
-            for board in boards.tolist():
-                for player in range(self.game.players):
-                    yield Position(tuple(map(tuple, board)), player)
+        game, tracks = self.game, []
+        for top, *climbed in zip(game.heights, *self.start.banked, strict=True):
+            closed = (
+                [climbed] if top in climbed else (top * np.eye(game.players, dtype=int)).tolist()
+            )
+            tracks.append([*product(*(range(steps, top) for steps in climbed)), *closed])
+
+        def extend(columns: list[Any], finished: list[int]) -> Iterator[Position]:
+            if len(columns) == len(tracks):
+                board = tuple(zip(*columns, strict=True))
+                yield from (Position(board, player) for player in range(game.players))
+                return
+            top = game.heights[len(columns)]
+            for column in tracks[len(columns)]:
+                counts = [n + (steps == top) for n, steps in zip(finished, column, strict=True)]
+                if max(counts) < game.columns_to_win:
+                    yield from extend([*columns, column], counts)
+
+        return extend([], [0] * game.players)
 
     @cached_property
     def decisions(self) -> list[Position]:
         """Every decision of a small game. In a large one, those that the first turn reaches."""
-        if is_listed(self.game, self.start):
-            return self._every_decision()
-        reached = []
+        return self._every_decision() if is_listed(self.game, self.start) else self._first_turn()
 
-        def choose(state: Position) -> list[float]:
+    def _first_turn(self) -> list[Position]:
+        remaining, reached = self.game.remaining(self.start), []
+        by_steps: list[dict[Position, None]] = [{} for _ in range(sum(remaining) + 1)]
+
+        def visit(state: Position) -> None:
+            if state.phase == "roll":
+                for moves, _ in offers(remaining, state.markers):
+                    if moves:
+                        visit(state._replace(phase="move", moves=moves))
+                return
             reached.append(state)
-            best = self.best(state)
-            return [action == best for action in state.moves or (STOP, ROLL)]
+            after = self.game.play(state, best := self.best(state))
+            if state.moves:
+                by_steps[sum(steps for _, steps in after.markers)][after] = None
+            elif best == ROLL:
+                visit(after)
 
-        play_turn(self.game, self.start, choose)
+        visit(self.start)
+        for level in by_steps:
+            for state in level:
+                visit(state)
         return reached
 
     def _every_decision(self) -> list[Position]:
@@ -167,6 +206,28 @@ class BestPlay:
         if not isinstance(state, Position) or not self.covers(state):
             raise KeyError(key)
         return state
+
+
+def solve_anchors(
+    game: CantStop,
+    start: Position,
+    method: str,
+    tolerance: float,
+    resources: Resources,
+    solver: str | None = None,
+) -> BestPlay:
+    """Solve all that can follow `start`, unchecked."""
+    if game.players > 1:
+        return BestPlay(Race(game, start, newton=method == "newton"))
+    top = game.remaining(start)
+    if method == "newton":
+        return BestPlay(Solo(game, start, solve_table(game, top, tolerance, resources)))
+    if error := too_many_rolls(roll_count(game, start)):
+        raise error
+    layout = Layout(top, game.columns_to_win)
+    plan = Plan(layout, make_plan(game, layout, tolerance).residual, "float64")
+    [values] = solve_one_by_one(layout, anchor_solver(method, solver))
+    return BestPlay(Solo(game, start, Table.holding(plan, values)))
 
 
 @dataclass(frozen=True, eq=False)

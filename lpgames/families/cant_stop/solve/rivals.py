@@ -9,11 +9,11 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import MARKERS, CantStop, Markers, Position, rolls
+from lpgames.catalog.cant_stop import CantStop, Markers, Position, count_turn_states, rolls
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.progress import log, task
-from lpgames.errors import TooLargeError
-from lpgames.families.cant_stop.solve.layout import Layout, marker_placements, subset_sums
+from lpgames.errors import TooLargeError, flag
+from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
 from lpgames.families.cant_stop.solve.plan import turn_states
 from lpgames.families.cant_stop.solve.solitaire import duration
 from lpgames.families.cant_stop.solve.turn_graph import TurnGraph, placements, turn_graph
@@ -31,25 +31,18 @@ _PER_LISTED_ROLL = 3e-6
 
 def race_size(game: CantStop, start: Position) -> tuple[int, float]:
     """Count the anchors that can follow `start`, finished or not, and their turns' states."""
-    rooms, states = _rooms(game, start), 0.0
-    counts = [math.prod(column) for column in zip(*rooms, strict=True)]
-    codes = [count + game.players if count else 1 for count in counts]
-    for lefts in rooms:
-        spots = [count * (left + 1) / 2 for count, left in zip(counts, lefts, strict=True)]
-        states += sum(subset_sums(zip(codes, spots, strict=True))[: MARKERS + 1])
-    return game.players * math.prod(codes), states
+    rooms = game.rooms(start)
+    counts = map(math.prod, zip(*rooms, strict=True))
+    boards = math.prod(count + game.players for count in counts if count)
+    return game.players * boards, sum(count_turn_states(rooms, len(game.columns) + 1))
 
 
 def race_seconds(game: CantStop, start: Position) -> float:
     """Estimate the time to solve and check from `start`."""
-    most = tuple(map(max, zip(*_rooms(game, start), strict=True)))
+    most = tuple(map(max, zip(*game.rooms(start), strict=True)))
     listed = sum(turn_states(Layout(most, len(most))))
     per_roll = race_size(game, start)[1] * _PER_SOLVED_ROLL + listed * _PER_LISTED_ROLL
     return per_roll * len(rolls(game.sides))
-
-
-def _rooms(game: CantStop, start: Position) -> list[tuple[int, ...]]:
-    return [game.remaining(start._replace(player=player)) for player in range(game.players)]
 
 
 class Race:
@@ -63,9 +56,9 @@ class Race:
     def __init__(self, game: CantStop, start: Position, *, newton: bool = True) -> None:
         self.game, self.start = game, start
         _admit(game, start)
-        self._most = tuple(map(max, zip(*_rooms(game, start), strict=True)))
+        self._most = tuple(map(max, zip(*game.rooms(start), strict=True)))
         self._first = np.array(start.banked)
-        self._lefts = np.array(_rooms(game, start))
+        self._lefts = np.array(game.rooms(start))
         racing = self._lefts.prod(axis=0)
         self._sizes = np.where(racing, racing + game.players, 1)
         self._strides = np.cumprod([1, *self._sizes[:-1]])
@@ -145,7 +138,7 @@ def _admit(game: CantStop, start: Position) -> None:
         raise TooLargeError(
             f"With {game.players} players this has {anchors:.3g} anchors and would take about "
             f"{duration(seconds)}. The limits are {MOST_ANCHORS:,} anchors and "
-            f"{duration(MOST_SECONDS)}. Try a smaller board, or an endgame with --from."
+            f"{duration(MOST_SECONDS)}. Try a smaller board, or an endgame with {flag('position')}."
         )
     if seconds > _WORTH_ANNOUNCING_SECONDS:
         log.info(

@@ -7,8 +7,9 @@ from pathlib import Path
 import numba
 
 from lpgames.catalog.cant_stop import CantStop
+from lpgames.core.options import Options
 from lpgames.core.progress import log
-from lpgames.errors import InputError, TooLargeError
+from lpgames.errors import InputError, TooLargeError, flag
 from lpgames.families.cant_stop.solve.layout import BLOCK_ENTRIES, Key, Layout
 from lpgames.families.cant_stop.solve.plan import DEFAULT_MEMORY, Plan, make_plan
 from lpgames.families.cant_stop.solve.schedule import on_cluster, on_threads
@@ -16,6 +17,7 @@ from lpgames.families.cant_stop.solve.table import Table
 
 LONG_SECONDS = 3600
 _WORTH_ANNOUNCING_SECONDS = 2
+_STORE = flag("store")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,12 @@ class Resources:
     threads: int = numba.config.NUMBA_NUM_THREADS
     block_entries: int = BLOCK_ENTRIES
 
+    @classmethod
+    def asked(cls, options: Options) -> "Resources":
+        memory = DEFAULT_MEMORY if options.memory is None else options.memory
+        store, scheduler, confirmed = options.store, options.scheduler, options.confirmed
+        return cls(store=store, scheduler=scheduler, memory=memory, confirmed=confirmed)
+
 
 def solve_table(
     game: CantStop, top: tuple[int, ...], tolerance: float, resources: Resources
@@ -53,7 +61,9 @@ def solve_table(
     if resources.store:
         return _solve_in_store(game, layout, tolerance, resources, Path(resources.store))
     if resources.scheduler:
-        raise InputError("--scheduler needs --store, with a folder that all the workers share.")
+        raise InputError(
+            f"{flag('scheduler')} needs {_STORE}, with a folder that all the workers share."
+        )
     plan = make_plan(game, layout, tolerance)
     threads = _admit(plan, resources)
     table = Table(plan)
@@ -111,19 +121,20 @@ def _admit(plan: Plan, resources: Resources, written: Sequence[Key] = ()) -> int
         f"{layout.anchors:,} anchors in {layout.blocks:,} block{'s' * (layout.blocks > 1)}"
         + (f", of which the store has {len(written):,}" if written else "")
         + f". Memory: {_size(min(memory, resources.memory))}. "
-        f"Disk{'' if resources.store else ', with --store'}: {_size(plan.table_bytes)}. "
+        f"Disk{'' if resources.store else ', with ' + _STORE}: {_size(plan.table_bytes)}. "
         f"Estimated time: {duration(seconds)} on {cores} core{'s' * (cores > 1)}."
     )
     if seconds > LONG_SECONDS and not (resources.store and resources.confirmed):
         raise TooLargeError(
-            f"{estimate} A run of over an hour needs `solve` with --store DIR and --yes."
+            f"{estimate} A run of over an hour needs `solve` "
+            f"with {_STORE} DIR and {flag('confirmed')}."
         )
     if not threads:
         least = plan.reach * plan.block_bytes + plan.scratch_bytes
         without = plan.table_bytes + plan.scratch_bytes
         raise TooLargeError(
             f"The memory cap of {_size(resources.memory)} is too low: this needs "
-            f"{_size(without)}, or {_size(least)} with --store. Raise it with --memory."
+            f"{_size(without)}, or {_size(least)} with {_STORE}. Raise it with {flag('memory')}."
         )
     if seconds > _WORTH_ANNOUNCING_SECONDS or written:
         log.info(estimate)

@@ -10,8 +10,8 @@ import numpy as np
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.compiled import kernel
+from lpgames.families.cant_stop.model import TIE
 from lpgames.families.cant_stop.solve.turn_graph import TurnGraph
-from lpgames.families.cant_stop.verify.residuals import TIE
 
 _SETTLED = 2e-15
 _NEWTON_STEPS = 12

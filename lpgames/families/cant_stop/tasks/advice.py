@@ -5,11 +5,10 @@ from lpgames.catalog.rule_of_28 import RuleOf28
 from lpgames.core.assessments import ActionValue, Advice
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.rolls import after_roll
-from lpgames.errors import InputError
+from lpgames.errors import InputError, flag
 from lpgames.families.cant_stop.solve.play import state_count
 from lpgames.families.cant_stop.tasks.evaluation import simulate_rule
-from lpgames.families.cant_stop.tasks.proof import prove, read_start
-from lpgames.game import State
+from lpgames.families.cant_stop.tasks.proof import Prover
 from lpgames.simulation.estimates import simulate
 
 MOST_STATES_ALONE = 2_000_000_000
@@ -18,27 +17,30 @@ GAMES_ALONE = 20_000
 GAMES_WITH_RIVALS = 400
 
 
+def why_slow(game: CantStop, state: Position) -> str | None:
+    """Say why solving from `state` would take too long for advice, if it would."""
+    states = state_count(game, state)
+    limit = MOST_STATES_ALONE if game.players == 1 else MOST_STATES_WITH_RIVALS
+    reason = f"About {states:.2g} states lie ahead, past the limit of {limit:,}"
+    return reason if states > limit else None
+
+
 def advise(
-    game: CantStop, *, position: State | str | None, roll: str | None, player: int | None
+    game: CantStop, start: Position, roll: str | None, player: int | None, prove: Prover
 ) -> Advice:
     """Solve the anchors below the position, or estimate if there are too many."""
-    start = read_start(game, position)
     if player not in (None, start.player):
         raise InputError(f"It is player {start.player + 1}'s turn, so no other is advised.")
     if roll is None and start.phase == "roll":
-        raise InputError("Give the four dice, as in --roll 1,2,2,1.")
+        raise InputError(f"Give the four dice, as in {flag('roll')} 1,2,2,1.")
     if roll is not None and start.phase == "stop or roll":
         start = game.play(start, ROLL)
     state = after_roll(game, start, roll)
     if state.phase == "roll":
         raise InputError(f"The roll {roll!r} has no move: it is a bust, and the turn is over.")
-    states = state_count(game, state)
-    limit = MOST_STATES_ALONE if game.players == 1 else MOST_STATES_WITH_RIVALS
-    if states > limit:
-        return _estimate(
-            game, state, f"About {states:.2g} states lie ahead, past the limit of {limit:,}"
-        )
-    proof = prove(game, state)
+    if reason := why_slow(game, state):
+        return _estimate(game, state, reason)
+    proof = prove(state, None)
     values, best = proof.play.action_values(state), proof.play.best(state)
     then = {str(move): proof.play.best(game.play(state, move)) for move in state.moves}
     low, high = proof.bounds(state)
@@ -66,7 +68,7 @@ def _notes(game: CantStop, best: str, then: dict[str, Move | str]) -> tuple[str,
 
 def _estimate(game: CantStop, state: Position, reason: str) -> Advice:
     """Try each action, and go on by the rule of 28. Alone, try both ways to follow a move."""
-    rule, errors = _lasting_rule(game), []
+    rule, errors = _rule_that_banks(game), []
     games = GAMES_ALONE if game.players == 1 else GAMES_WITH_RIVALS
 
     def worth(before: Position, action: Move | str) -> float:
@@ -102,7 +104,7 @@ def _estimate(game: CantStop, state: Position, reason: str) -> Advice:
     )
 
 
-def _lasting_rule(game: CantStop) -> RuleOf28:
+def _rule_that_banks(game: CantStop) -> RuleOf28:
     """The usual rule may never bank if a win takes more columns than there are markers."""
     return (
         RuleOf28(game)

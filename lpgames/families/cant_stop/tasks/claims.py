@@ -1,82 +1,64 @@
 """Judge claimed Can't Stop strategies and values."""
 
-import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
-from numbers import Real
 
 from lpgames.catalog.cant_stop import ROLL, STOP, CantStop, Position
 from lpgames.core.arrays import Floats
 from lpgames.core.claims import Claim
-from lpgames.core.numbers import Number
 from lpgames.core.options import Standard
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import StrategyReader
-from lpgames.errors import CertificationError, InputError, UnsupportedError
-from lpgames.families.cant_stop.solve.play import (
-    MOST_LISTED_STATES,
-    BestPlay,
-    BestStrategy,
-    is_listed,
-)
+from lpgames.core.values import judge_values, read_states
+from lpgames.core.verdicts import first_few, joined
+from lpgames.errors import InputError, NotApplicableError, UnsupportedError
+from lpgames.families.cant_stop.solve.play import BestPlay, BestStrategy, is_listed
 from lpgames.families.cant_stop.solve.solitaire import Resources
-from lpgames.families.cant_stop.tasks.proof import COARSE, FINE, Proof, certify, prove, read_start
+from lpgames.families.cant_stop.tasks.proof import COARSE, FINE, Prover, TableProof, certify
 from lpgames.families.cant_stop.verify.policies import policy_values
 
-_PROBLEMS_SHOWN = 5
 
-
-def check(game: CantStop, claim: Claim, standard: Standard) -> Verdict:
+def check(
+    game: CantStop, start: Position, claim: Claim, standard: Standard, prove: Prover
+) -> Verdict:
     """Judge strategies, values, or both."""
-    start = read_start(game, standard.position)
     tolerance = COARSE if standard.tolerance is None else standard.tolerance
-    small = is_listed(game, start)
-    if standard.concept not in (None, "nash") or standard.lock or claim.joint:
-        raise UnsupportedError("For Can't Stop, only strategies and values can be judged.")
-    if standard.preferences is not None and not small:
-        raise UnsupportedError(f"Preferences are for up to {MOST_LISTED_STATES:,} states.")
     if not claim.strategies and not claim.values:
         return Verdict(("There is no strategy and no value to judge.",))
-    if standard.preferences is None and (play := _own_play(game, start, claim)):
-        return _judge_own(play, start, tolerance)
-    if standard.preferences is not None or (small and not claim.values):
-        return _as_a_state_graph(game, start, claim, replace(standard, tolerance=tolerance))
-    proof = prove(game, start, tolerance=max(tolerance / 100, min(tolerance / 2, FINE)))
+    if play := _solved_play(game, start, claim):
+        return _judge_table(play, start, tolerance)
+    if claim.strategies and is_listed(game, start):
+        raise NotApplicableError("A small board's strategies are judged state by state.")
+    proof = prove(start, max(tolerance / 100, min(tolerance / 2, FINE)))
     verdict = Verdict(tolerance=tolerance)
-    if claim.strategies and small:
-        verdict = check(game, replace(claim, values=None), standard)
-    elif claim.strategies:
+    if claim.strategies:
         verdict = _judge_listed(proof, claim, standard.player, tolerance)
     if not claim.values:
         return verdict
-    note = f"Compared {len(claim.values):,} value(s) with the optimal ones."
-    problems = _judge_values(proof, claim.values, tolerance)
-    return replace(verdict, problems=(*verdict.problems, *problems), notes=(*verdict.notes, note))
+    keys, faults = _read_states(proof.play, claim.values)
+    states = sorted(keys)  # Sorted, the states of a turn share their work.
+    claimed, bounds = [claim.values[keys[s]] for s in states], list(map(proof.bounds, states))
+    values = judge_values(
+        claimed, bounds, tolerance, lambda at: game.state_name(states[at]), faults=faults
+    )
+    return joined(verdict, values)
 
 
-def _as_a_state_graph(game: CantStop, start: Position, claim: Claim, standard: Standard) -> Verdict:
-    from lpgames.families.graphs import family as stochastic
-
-    return stochastic.check(game, claim, replace(standard, position=start))
-
-
-def _own_play(game: CantStop, start: Position, claim: Claim) -> BestPlay | None:
+def _solved_play(game: CantStop, start: Position, claim: Claim) -> BestPlay | None:
     """Recognise a whole policy from `solve`, whose table can be checked directly."""
     first = claim.strategies.get(0)
     if claim.values or not isinstance(first, BestStrategy):
         return None
     whole = len(claim.strategies) == game.players and all(
-        isinstance(own, BestStrategy) and (own.play, own.player) == (first.play, player)
-        for player, own in claim.strategies.items()
+        isinstance(other, BestStrategy) and (other.play, other.player) == (first.play, player)
+        for player, other in claim.strategies.items()
     )
     return first.play if whole and first.play.game == game and first.play.covers(start) else None
 
 
-def _judge_own(play: BestPlay, start: Position, tolerance: float) -> Verdict:
-    try:
-        proof = certify(play, afresh=Resources())
-    except CertificationError as error:
-        return Verdict((str(error),), tolerance=tolerance)
+def _judge_table(play: BestPlay, start: Position, tolerance: float) -> Verdict:
+    if isinstance(proof := certify(play, afresh=Resources()), Verdict):
+        return replace(proof, tolerance=tolerance)
     values, (low, high) = tuple(play.value(start).tolist()), proof.bounds(start)
     best = (low,) if play.game.minimizes else tuple(value + proof.error for value in values)
     gain = high - low if play.game.minimizes else 2 * len(values) * proof.error
@@ -87,52 +69,23 @@ def _judge_own(play: BestPlay, start: Position, tolerance: float) -> Verdict:
         best_responses=best,
         bounds=(low, high) if len(values) <= 2 else None,
         tolerance=tolerance,
-        notes=(proof.evidence,),
+        notes=(proof.certificate.evidence,),
     )
 
 
 def _read_states(
     play: BestPlay, keys: Iterable[Hashable]
-) -> tuple[dict[Position, Hashable], list[str]]:
-    """Give the key that stands for each state, and the faults."""
-    states: dict[Position, Hashable] = {}
-    faults = []
-    for key in keys:
-        try:
-            state = key if isinstance(key, Position) else play.game.parse_position(str(key))
-        except InputError as error:
-            faults.append(f"The game has no state {str(key)!r}. {error}")
-            continue
+) -> tuple[dict[Position, Hashable], tuple[str, ...]]:
+    def state_of(key: Hashable) -> Position:
+        state = key if isinstance(key, Position) else play.game.parse_position(str(key))
         if not play.covers(state):
-            faults.append(f"Play cannot reach {play.game.state_name(state)!r} from the start.")
-        elif states.setdefault(state, key) is not key:
-            faults.append(f"{str(states[state])!r} and {str(key)!r} are the same state.")
-    return states, faults
+            raise InputError("Play cannot reach it from the start.")
+        return state
+
+    return read_states(keys, state_of)
 
 
-def _first_few(problems: list[str]) -> tuple[str, ...]:
-    more = len(problems) - _PROBLEMS_SHOWN
-    return (*problems[:_PROBLEMS_SHOWN], *[f"There are {more:,} more such faults."] * (more > 0))
-
-
-def _judge_values(
-    proof: Proof, claimed: Mapping[Hashable, Number], tolerance: float
-) -> tuple[str, ...]:
-    states, faults = _read_states(proof.play, claimed)
-    wrong = []
-    for state in sorted(states):  # Sorted, the states of a turn share their work.
-        value, (low, high) = claimed[states[state]], proof.bounds(state)
-        figure = float(value) if isinstance(value, Real) and abs(value) < 1e300 else math.inf
-        if (error := max(high - figure, figure - low)) > tolerance:
-            wrong.append((error, proof.play.game.state_name(state), (low + high) / 2))
-    sentences = [
-        f"The value of {name!r} is {value:.8g}, and the claim is off by {error:.3g}."
-        for error, name, value in sorted(wrong, reverse=True)
-    ]
-    return (*_first_few(faults), *_first_few(sentences))
-
-
-def _judge_listed(proof: Proof, claim: Claim, only: int | None, tolerance: float) -> Verdict:
+def _judge_listed(proof: TableProof, claim: Claim, only: int | None, tolerance: float) -> Verdict:
     """Follow a whole strategy, or one for the first turn alone with the best play after it."""
     play, game, start = proof.play, proof.play.game, proof.play.start
     listed, problems, notes = _read_strategies(play, claim)
@@ -167,7 +120,7 @@ def _judge_listed(proof: Proof, claim: Claim, only: int | None, tolerance: float
     except UnsupportedError as error:
         return Verdict((str(error),), tolerance=tolerance)
     if missing:
-        return Verdict(_first_few(list(dict.fromkeys(missing))), tolerance=tolerance)
+        return Verdict(first_few(dict.fromkeys(missing), "gaps"), tolerance=tolerance)
     if unlisted:
         part = "the first turn" if len(turns) == 1 else "the turns that it lists"
         notes = (
@@ -181,12 +134,12 @@ def _judge_listed(proof: Proof, claim: Claim, only: int | None, tolerance: float
     )
     if game.players > 1:
         notes += ("Each listed decision was held against optimal play.",)
-        slips = _slips(play, {state: listed[state] for state in sorted(listed)}, tolerance)
-        return replace(verdict, problems=slips, notes=notes)
+        mistakes = _mistakes(play, {state: listed[state] for state in sorted(listed)}, tolerance)
+        return replace(verdict, problems=mistakes, notes=notes)
     best = float(play.value(start)[0])
     if values[0] - best > tolerance:
         loss = f"Optimal play needs {values[0] - best:.6g} turns fewer."
-        problems = (loss, *_slips(play, {state: listed[state] for state in reached}, tolerance))
+        problems = (loss, *_mistakes(play, {state: listed[state] for state in reached}, tolerance))
     return replace(verdict, problems=problems, best_responses=(best,), bounds=proof.bounds(start))
 
 
@@ -194,7 +147,7 @@ def _read_strategies(
     play: BestPlay, claim: Claim
 ) -> tuple[dict[Position, list[float]], tuple[str, ...], tuple[str, ...]]:
     """Give the probabilities at each listed decision, the problems, and the notes."""
-    listed, faults = {}, []
+    listed, faults = {}, list[str]()
     reader = StrategyReader(claim.strategies, exact=False)
     for player, strategy in claim.strategies.items():
         states, unknown = _read_states(play, strategy)
@@ -205,10 +158,10 @@ def _read_strategies(
                 faults.append(f"Player {player + 1} has nothing to decide at {name!r}.")
             elif shares := reader.probabilities(player, key, name, state.moves or (STOP, ROLL)):
                 listed[state] = [float(share) for share in shares]
-    return listed, (*_first_few(faults), *reader.problems()), reader.notes()
+    return listed, (*first_few(faults, "faults"), *reader.problems()), reader.notes()
 
 
-def _slips(
+def _mistakes(
     play: BestPlay, decisions: Mapping[Position, list[float]], tolerance: float
 ) -> tuple[str, ...]:
     """Name the decisions that give away more than the tolerance, the worst first."""
@@ -218,9 +171,8 @@ def _slips(
         loss = abs(sum(s * v for s, v in zip(shares, values.values(), strict=True)) - values[best])
         if loss > tolerance:
             found.append((loss, state.player + 1, str(best), play.game.state_name(state)))
-    return _first_few(
-        [
-            f"Player {player} gains {loss:.6g} by playing {best!r} at {name!r}."
-            for loss, player, best, name in sorted(found, reverse=True)
-        ]
+    sentences = (
+        f"Player {player} gains {loss:.6g} by playing {best!r} at {name!r}."
+        for loss, player, best, name in sorted(found, reverse=True)
     )
+    return first_few(sentences, "mistakes", len(found))

@@ -16,12 +16,10 @@ import numpy as np
 from lpgames.catalog.cant_stop import MARKERS, CantStop, Position, pairings, rolls
 from lpgames.core.arrays import Bools, Floats, Ints
 from lpgames.core.compiled import kernel
+from lpgames.families.cant_stop.model import TIE
 
 Lookup: TypeAlias = Callable[[Ints, int], Floats]
 """From unfinished anchors, and who is to move, to a row of values for each."""
-
-TIE = 1e-14
-"""Of two actions that differ by less, the one that the rules list first is played."""
 
 _STATES_AT_ONCE = 1 << 18
 
@@ -117,8 +115,7 @@ def _winners(game: CantStop, boards: Ints) -> Bools:
 
 
 def _most_room(game: CantStop, start: Position) -> tuple[int, ...]:
-    rooms = (game.remaining(start._replace(player=player)) for player in range(game.players))
-    return tuple(max(column) for column in zip(*rooms, strict=True))
+    return tuple(max(column) for column in zip(*game.rooms(start), strict=True))
 
 
 @lru_cache(maxsize=4)

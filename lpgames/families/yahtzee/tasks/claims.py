@@ -1,7 +1,7 @@
 """Put claimed Yahtzee strategies and values before the verifier, and word its verdict."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,9 @@ from lpgames.core.claims import Claim, Strategy
 from lpgames.core.numbers import Number
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import StrategyReader
-from lpgames.errors import CertificationError, InputError, TooLargeError
+from lpgames.core.values import judge_values, read_states
+from lpgames.core.verdicts import first_few, joined
+from lpgames.errors import CertificationError, TooLargeError
 from lpgames.families.yahtzee.solve.play import (
     MOST_LISTED_CARDS,
     TIE,
@@ -27,37 +29,23 @@ MOST_WALKED_CARDS = 2000
 """How many cards' turns are followed decision by decision."""
 
 _MANY_NAMES = 50_000
-_PROBLEMS_SHOWN = 5
 
 
-def read_states(
+def read_keys(
     game: Yahtzee, keys: Iterable[Hashable]
-) -> tuple[dict[YahtzeeState, Hashable], list[str]]:
+) -> tuple[dict[YahtzeeState, Hashable], tuple[str, ...]]:
     """Find the state that each key stands for. Give the keys by state, and the faults."""
     keys = list(keys)
     # Looking a card's name up is many times faster than reading it.
     cards = cards_in(cards_ahead(Card())) if len(keys) > _MANY_NAMES else ()
     known: dict[Hashable, Card] = {card_name(card): card for card in cards}
-    states: dict[YahtzeeState, Hashable] = {}
-    faults = []
-    for key in keys:
-        try:
-            state = YahtzeeState(known[key]) if key in known else _state(game, key)
-        except InputError as error:
-            faults.append(f"The game has no state {str(key)!r}. {error}")
-            continue
-        if states.setdefault(state, key) is not key:
-            faults.append(f"{str(states[state])!r} and {str(key)!r} are the same state.")
-    return states, _first_few(faults, "unknown or repeated states")
 
+    def state_of(key: Hashable) -> YahtzeeState:
+        if key in known:
+            return YahtzeeState(known[key])
+        return key if isinstance(key, YahtzeeState) else game.parse_position(str(key))
 
-def _state(game: Yahtzee, key: Hashable) -> YahtzeeState:
-    return key if isinstance(key, YahtzeeState) else game.parse_position(str(key))
-
-
-def _first_few(faults: list[str], kind: str) -> list[str]:
-    more = len(faults) - _PROBLEMS_SHOWN
-    return faults[:_PROBLEMS_SHOWN] + ([f"There are {more:,} more {kind}."] if more > 0 else [])
+    return read_states(keys, state_of)
 
 
 def turns_covered(start: YahtzeeState, listed: Iterable[YahtzeeState]) -> int:
@@ -111,9 +99,9 @@ def judge_claim(game: Yahtzee, claim: Claim, start: YahtzeeState, tolerance: flo
         return Verdict((f"The game has no player {strangers[0] + 1}.",))
     if not claim.strategies and not claim.values:
         return Verdict(("There is no strategy and no value to judge.",))
-    values, faults = read_states(game, claim.values or {})
+    keys, faults = read_keys(game, claim.values or {})
     earliest = start.card.filled
-    for state in values:
+    for state in keys:
         earliest &= state.card.filled
     judge = Judge(game, YahtzeeState(Card(earliest)))
     verdict = Verdict(tolerance=tolerance)
@@ -121,14 +109,17 @@ def judge_claim(game: Yahtzee, claim: Claim, start: YahtzeeState, tolerance: flo
         verdict = _judge_strategy(game, judge, claim.strategies[0], start, tolerance)
     if not claim.values:
         return verdict
-    claimed = {state: claim.values[key] for state, key in values.items()}
-    worst, errors = _judge_values(game, judge, claimed, tolerance)
-    return replace(
-        verdict,
-        problems=(*verdict.problems, *faults, *errors),
-        notes=(*verdict.notes, f"Compared {len(claimed):,} value(s) with the optimal ones."),
-        details={**verdict.details, **({"value_error": worst} if math.isfinite(worst) else {})},
+    require_walkable(len({state.card for state in keys if state.dice or state.roll > 1}))
+    states = sorted(keys)  # Sorted, the states of a turn share their work.
+    claimed, bounds = (
+        [claim.values[keys[s]] for s in states],
+        [(judge.value(s),) * 2 for s in states],
     )
+    values = judge_values(
+        claimed, bounds, tolerance, lambda at: game.state_name(states[at]), faults=faults
+    )
+    details = {"value_error": values.details["largest_error"]} if values.details else {}
+    return joined(verdict, replace(values, details=details))
 
 
 def _judge_strategy(
@@ -159,13 +150,13 @@ def _follow_listed(
     game: Yahtzee, judge: Judge, strategy: Strategy, start: YahtzeeState
 ) -> tuple[float, tuple[str, ...], dict[str, Any]]:
     """Give a listed strategy's value, problems and `coverage`."""
-    keys, faults = read_states(game, strategy)
+    keys, unknown = read_keys(game, strategy)
     reader = StrategyReader({0: {state: strategy[key] for state, key in keys.items()}}, exact=False)
 
     def choose(state: YahtzeeState, turn: Decision) -> list[Number] | None:
         return reader.probabilities(0, state, game.state_name(state), turn.actions)
 
-    listed = {}
+    listed, faults = {}, []
     for state, key in keys.items():
         if isinstance(turn := game.turn(state), Decision):
             listed[state] = choose(state, turn)
@@ -179,35 +170,7 @@ def _follow_listed(
         lambda s, t: listed[s] if s in listed else choose(s, t),
         turns=turns,
     )
-    problems = (*_first_few(faults, "faults"), *reader.problems())
+    problems = (*unknown, *first_few(faults, "faults"), *reader.problems())
     remarks = coverage(start, turns)
     remarks["notes"] += reader.notes()
     return playout.value, problems, remarks
-
-
-def _judge_values(
-    game: Yahtzee, judge: Judge, claimed: Mapping[YahtzeeState, Number], tolerance: float
-) -> tuple[float, list[str]]:
-    """Give the largest error, and the values that are off by more than the tolerance."""
-    require_walkable(len({state.card for state in claimed if state.dice or state.roll > 1}))
-    # Sorted, the states of a turn come together and share their work.
-    errors = {state: _gap(claimed[state], judge.value(state)) for state in sorted(claimed)}
-    wrong = sorted(
-        (s for s in errors if errors[s] > tolerance), key=errors.__getitem__, reverse=True
-    )
-    sentences = [
-        f"The value of {game.state_name(state)!r} is {judge.value(state):.10g}, and the claim is "
-        f"off by {errors[state]:.3g}."
-        for state in wrong[:_PROBLEMS_SHOWN]
-    ]
-    if len(wrong) > len(sentences):
-        sentences.append(f"There are {len(wrong) - len(sentences):,} more wrong values.")
-    return max(errors.values(), default=0.0), sentences
-
-
-def _gap(claimed: Number, true: float) -> float:
-    try:
-        gap = abs(float(claimed) - true)
-    except (TypeError, ValueError, OverflowError):
-        return math.inf
-    return math.inf if math.isnan(gap) else gap

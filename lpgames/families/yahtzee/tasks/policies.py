@@ -16,12 +16,12 @@ from lpgames.core.assessments import Evaluation, Mistake
 from lpgames.core.options import Trial
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.progress import task
-from lpgames.errors import CertificationError, InputError
+from lpgames.errors import CertificationError, InputError, flag
 from lpgames.families.yahtzee.solve.play import TIE, OptimalPlay, cards_ahead
 from lpgames.families.yahtzee.tasks.claims import (
     TOLERANCE,
     coverage,
-    read_states,
+    read_keys,
     require_walkable,
     turns_covered,
 )
@@ -55,7 +55,8 @@ def evaluate_policy(
         remarks["details"] |= sampled.details
         return replace(sampled, **remarks)
     if policy.strategy is None:
-        require_walkable(int(cards.sum()), "Use --method simulate, or start later with --from.")
+        hint = f"Use {flag('method')} simulate, or start later with {flag('position')}."
+        require_walkable(int(cards.sum()), hint)
     elif isinstance(policy.strategy, OptimalPlay):
         # After its first turn, greedy play is bounded by the error of its table.
         turns, error = 1, error + float(abs(policy.strategy.means - optimal.means)[cards].max())
@@ -82,7 +83,7 @@ def _with_turns(
         raise InputError(f"The policy was solved for other rules: {policy.strategy.game}.")
     if policy.strategy is None or isinstance(policy.strategy, OptimalPlay):
         return policy, start.card.turns_left
-    keys, faults = read_states(optimal.game, policy.strategy)
+    keys, faults = read_keys(optimal.game, policy.strategy)
     if faults:
         raise InputError(faults[0])
     by_state = {state: policy.strategy[key] for state, key in keys.items()}
