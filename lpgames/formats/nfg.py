@@ -22,7 +22,6 @@ from lpgames.formats.gambit_syntax import CLOSE, END, LABEL, LIST, OPEN, WHOLE, 
 from lpgames.formats.text import bounded_number, counted
 
 MAX_PAYOFFS = 50_000_000
-"""A player is an axis, and NumPy multiplies arrays of at most 32."""
 
 
 def read_nfg(path: str | Path) -> TableGame:

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from lpgames.core.claims import Claim
 from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import InputError, TooLargeError
-from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree
+from lpgames.families.trees.model.protocol import MOST_NODES, TreeChecks
 from lpgames.formats.openspiel import SIMULTANEOUS, TERMINAL, History, Moves, OpenSpielGame
 from lpgames.formats.text import counted, excerpt
 from lpgames.game import Game
@@ -127,7 +127,7 @@ def _situations(game: OpenSpielGame) -> Iterator[tuple[Any, int, Hashable]]:
 
     This walks its states directly, which spares naming the moves at every node.
     """
-    GameTree(game).refuse_if_hopeless()
+    TreeChecks(game).refuse_if_hopeless()
     seen: set[tuple[int, Hashable]] = set()
     pending: list[tuple[History, Any]] = [((), game.native(()))]
     for _ in range(MOST_NODES):

@@ -94,5 +94,6 @@ def _deals(game: Game, choices: Sequence[dict[Hashable, Action]]) -> Iterator[tu
                 dealt = (*cards, str(outcome))
                 pending.append((tree.child(node, outcome), chance * share, dealt, actions))
         else:
-            share, payoff = as_fraction(chance), as_fraction(tree.payoffs(node, turn)[0])
+            share = as_fraction(chance)
+            payoff = tree.rules.sign * as_fraction(tree.payoffs(node, turn)[0])
             yield share, " ".join(cards), "/".join(actions), payoff, share * payoff

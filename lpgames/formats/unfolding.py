@@ -13,12 +13,11 @@ from lpgames.catalog.tree import TreeGame
 from lpgames.core.exact import Rational
 from lpgames.core.numbers import as_fraction
 from lpgames.core.parameters import parameters_of
-from lpgames.core.rules import Rules, state_name
 from lpgames.core.walking import popping
-from lpgames.errors import UnsupportedError
-from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree, Node
+from lpgames.families.trees.model.protocol import MOST_NODES
+from lpgames.families.trees.verify.game_tree import GameTree, Node
 from lpgames.formats.gambit_syntax import distinct_names
-from lpgames.game import Action, Chance, Decision, Game, State, Terminal
+from lpgames.game import Action, Chance, Decision, Game, Terminal
 
 
 def unfold(game: Game, *, most_nodes: int = MOST_NODES) -> TreeGame:
@@ -31,10 +30,8 @@ def unfold(game: Game, *, most_nodes: int = MOST_NODES) -> TreeGame:
     """
     if type(game) is TreeGame:
         return game
-    rules = Rules(game)
-    if rules.average:
-        raise UnsupportedError("A game judged by its average reward has no finite tree.")
     unfolder = _Unfolder(game, most_nodes)
+    rules = unfolder.tree.rules
     nodes = list(unfolder.nodes())
     names = tuple(f"Player {number + 1}" for number in range(unfolder.tree.players))
     title = _description(game) if rules.title is None else str(rules.title)
@@ -56,7 +53,6 @@ class _Unfolder:
     def __init__(self, game: Game, most_nodes: int) -> None:
         self.tree = GameTree(game, most_nodes=most_nodes)
         self.labels: dict[tuple[int, Hashable], str] = {}
-        self._sign = Rules(game).sign
         self._counts = [0] * self.tree.players
         self._infosets: dict[tuple[int, Hashable], tuple[Decision, tuple[Action, ...]]] = {}
         self._terminal = cache(self._new_terminal)
@@ -64,26 +60,13 @@ class _Unfolder:
     def nodes(self) -> Iterator[Decision | Chance | Terminal]:
         tree = self.tree
         tree.refuse_if_hopeless()
-        path: dict[State, None] = {}  # An ordered set: the states above the current node.
-        pending = [(tree.root(), 0, 0)]
-        turns = 0
-        for node, depth, moment in popping(pending):
-            while len(path) > depth:
-                path.popitem()
+        pending = [(tree.root(), 0)]
+        for count, (node, moment) in enumerate(popping(pending)):
             if not node.chosen:  # Later movers in a simultaneous turn share the first one's moment.
-                self._enter(path, node.state)
-                moment = turns = turns + 1
+                moment = count
             listed, moves = self._listed(node, moment)
             yield listed
-            pending += [(tree.child(node, move), len(path), moment) for move in reversed(moves)]
-
-    def _enter(self, path: dict[State, None], state: State) -> None:
-        if state in path:
-            raise UnsupportedError(
-                f"Play can return to the state {state_name(self.tree.game, state)!r}, "
-                "so this game has no finite tree."
-            )
-        path[state] = None
+            pending += [(tree.child(node, move), moment) for move in reversed(moves)]
 
     def _listed(
         self, node: Node, moment: int
@@ -98,14 +81,14 @@ class _Unfolder:
             return Chance(tuple(zip(names, map(as_fraction, chances), strict=True))), moves
         key = (turn.player, (moment,) if turn.infoset is None else (None, turn.infoset))
         if key not in self._infosets:
-            label = self.tree.name(node, turn)
+            label = self.tree.infoset_name(node.state, turn)
             self._counts[turn.player] += 1
             number = self._counts[turn.player]
             self.labels[turn.player, number] = label
             listed = Decision(turn.player, tuple(map(str, turn.actions)), number)
             self._infosets[key] = listed, tuple(turn.actions)
-        self.tree.require_actions(node, turn, self._infosets[key][1])
+        self.tree.require_same_actions(node.state, turn, self._infosets[key][1])
         return self._infosets[key]
 
     def _new_terminal(self, payoffs: tuple[Rational, ...]) -> Terminal:
-        return Terminal(tuple(self._sign * as_fraction(payoff) for payoff in payoffs))
+        return Terminal(tuple(self.tree.rules.sign * as_fraction(payoff) for payoff in payoffs))
