@@ -84,10 +84,13 @@ def valid_methods(families: Families) -> Listed:
     """List the methods that run or name a size limit, within about a second."""
     rules = families.problem.rules
     traits, walk = rules.traits, rules.traits.explicit
+    # A declaration with gaps cannot stand in for a walk.
+    gaps = (traits.hidden, traits.simultaneous, traits.players == 1 or traits.constant_sum)
+    declared = rules.declared is not None and None not in gaps
     if not walk:
-        found = take_sample(rules.game, most_moves=300) if rules.declared else survey(rules.game)
+        found = take_sample(rules.game, most_moves=300) if declared else survey(rules.game)
         traits = replace(traits, nodes=max(traits.nodes, found.games_at_least))
-        if not rules.declared:
+        if not declared:
             walk = isinstance(found, Census) or found.estimated_games < _GAMES_WORTH_A_WALK
             traits = found.witnessed(traits)
     methods = []
@@ -97,7 +100,7 @@ def valid_methods(families: Families) -> Listed:
             methods += _suited(rows, family.traits(), []) if rows and walk else rows
         except (NotApplicableError, TooLargeError):
             continue
-    return Listed(methods, settled=walk or rules.declared is not None)
+    return Listed(methods, settled=walk or declared)
 
 
 def concept_of(families: Families, method: str) -> str:
