@@ -139,7 +139,7 @@ class Graphs(Family[Candidate, GraphProof]):
             return
         if method == "lp" and attempt.second_opinion and not self._fits_a_checking_lp:
             raise TooLargeError("The linear program is too large for a cross-check.")
-        forms.require_same_states()
+        forms.require_same_reading()
         refuse_divergence_early(forms, method)
         usual = TOLERANCE * forms.stochastic_game.process.unit
         accuracy = (usual if options.tolerance is None else options.tolerance) / 4

@@ -35,6 +35,7 @@ from lpgames.families.pig_trio.views.by_state import (
 LARGEST_NEED = 125
 
 _STATES_FOR_A_GRAPH = 1_000_000
+_QUICK_NEED = 60
 _NOT_SERVED = "The table of turns is for large games of three-player Pig."
 
 
@@ -87,6 +88,9 @@ class PigTrio(Family[TrioTable, Proof]):
             details={"states": 3 * table.holds.size, "mixed_states": 3 * mixed},
             views=Views({"values": partial(values_frame, game, table)}),
         )
+
+    def is_quick(self) -> bool:
+        return bool(self._game.goal - min(self.problem.start.scores) <= _QUICK_NEED)
 
     def _proven_table(self) -> TrioTable:
         strategy = first_proof(self, self.methods(), Options())[0].policy[0]

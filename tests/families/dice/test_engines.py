@@ -4,10 +4,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from lpgames.catalog import BearOff, Hypergammon, Pig, ShutTheBox, Soccer
+import lpgames
+from lpgames.catalog import BearOff, Hypergammon, Pig, ShutTheBox
+from lpgames.core.family import Problem
 from lpgames.core.rules import starting_state
 from lpgames.errors import TooLargeError
-from lpgames.families.dice.solve import graph_engine
+from lpgames.families.dice.family import Dice
+from lpgames.families.dice.verify.lookahead import lookahead
 from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.game import Chance, Terminal
 
@@ -30,6 +33,10 @@ CASES = [
     (Hypergammon(), None),
     (Hypergammon(checkers=2), "9,4/7,7/2"),
 ]
+
+
+def graph_of(game, position=None):
+    return Dice(Problem(game, position)).forms.graph
 
 
 def row_by_the_rules(game, graph, state, moves):
@@ -71,38 +78,75 @@ def assert_follows_the_rules(game, graph, samples):
 
 @pytest.mark.parametrize(("game", "position"), CASES, ids=str)
 def test_the_graph_follows_the_rules_and_the_lookahead(game, position):
-    engine, start = graph_engine(game), starting_state(game, position)
-    graph = engine.graph(game, start)
+    start, graph = starting_state(game, position), graph_of(game, position)
     assert graph.states[graph.start] == start
     assert_follows_the_rules(game, graph, samples=400)
     values = np.random.default_rng(0).random(graph.size)
     expected = graph.rewards[:, 0] + graph.transitions @ values
-    np.testing.assert_allclose(engine.lookahead(game, graph.states, values), expected, atol=1e-14)
+    np.testing.assert_allclose(lookahead(game, graph.states, values), expected, atol=1e-14)
 
 
 def test_two_checker_hypergammon_follows_the_rules_through_hits_and_blocks():
     game = Hypergammon(checkers=2)
-    assert_follows_the_rules(game, graph_engine(game).graph(game, game.start()), samples=1000)
+    assert_follows_the_rules(game, graph_of(game), samples=1000)
 
 
 def test_states_outside_the_graph_are_not_found():
     game = Pig()
-    states = graph_engine(game).graph(game, game.parse_position("90,95")).states
+    states = graph_of(game, "90,95").states
     for absent in (game.start(), game.parse_position("99,99:roll"), "90,95"):
         assert absent not in states
         with pytest.raises(ValueError, match="not among"):
             states.index(absent)
 
 
-def test_other_rules_get_no_engine():
-    class HouseRules(Pig):
-        pass
+def test_a_house_rule_gets_no_engine():
+    class LoserWins(Pig):
+        def turn(self, state):
+            turn = super().turn(state)
+            return Terminal(turn.payoffs[::-1]) if isinstance(turn, Terminal) else turn
 
-    assert graph_engine(HouseRules()) is None
-    assert graph_engine(Soccer()) is None
+    assert lpgames.solve(LoserWins(goal=1)).values[0] == pytest.approx(1 / 7)
+
+
+def test_the_audit_catches_a_faulty_engine(monkeypatch):
+    monkeypatch.setattr(
+        "lpgames.families.dice.solve.shut_the_box._ONE_DIE", np.r_[2:8, [0] * 6] / 27
+    )
+    with pytest.raises(lpgames.CertificationError, match="departs from the rules"):
+        lpgames.solve(ShutTheBox(tiles=5))
+
+
+def test_the_engine_catches_a_faulty_audit(monkeypatch):
+    def skewed(game, states, values):
+        return lookahead(game, states, values * 1.001)
+
+    monkeypatch.setattr("lpgames.families.dice.verify.audit.lookahead", skewed)
+    with pytest.raises(lpgames.CertificationError, match="departs from the rules"):
+        lpgames.solve(Pig(goal=8))
+
+
+def test_a_race_has_left_the_cycles_behind():
+    game = Hypergammon()
+    assert lpgames.solve(game, position="9/7/1").method == "backward-induction"
+    with pytest.raises(lpgames.UnsupportedError, match="without cycles"):
+        lpgames.solve(game, method="backward-induction")
+
+
+@pytest.mark.parametrize(
+    ("quick", "slow"),
+    [
+        (Pig(), Pig(goal=200)),
+        (Hypergammon(), Hypergammon(checkers=2)),
+        (ShutTheBox(), ShutTheBox(tiles=12)),
+    ],
+)
+def test_which_sizes_are_quick(quick, slow):
+    assert Dice(Problem(quick)).is_quick()
+    assert not Dice(Problem(slow)).is_quick()
 
 
 def test_a_huge_game_of_pig_is_refused_with_its_size():
     game = Pig(goal=1000)
     with pytest.raises(TooLargeError, match="1,001,000,000 states"):
-        graph_engine(game).graph(game, game.start())
+        graph_of(game)

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from lpgames.families.dice.tasks import pig_trio
 from scipy.sparse import csr_array
 
 import lpgames
@@ -13,8 +12,9 @@ from lpgames import MDP, CertificationError, Decision, InputError, Terminal, Uns
 from lpgames.catalog import Goofspiel, OneCardPoker, Pig, River, Soccer
 from lpgames.catalog.transitions import Transition, TransitionGame
 from lpgames.core.claims import Claim
-from lpgames.families.graphs.tasks import proof as graph_proof
-from lpgames.families.graphs.verify import rule_checks
+from lpgames.families.graphs.model import protocol
+from lpgames.families.graphs.solve.newton import newton
+from lpgames.families.pig_trio import family as pig_trio
 from lpgames.families.pig_trio.solve.turns import solve_trio
 from lpgames.families.pig_trio.verify.table import check_table
 
@@ -114,7 +114,7 @@ def test_a_dense_graph_is_refused_in_fractions(monkeypatch):
 def test_hidden_games_are_evaluated_exactly_without_listing_every_deal(monkeypatch):
     small = OneCardPoker(cards=4)
     walked = lpgames.evaluate(small, "optimal", against="uniform", method="iterative")
-    monkeypatch.setattr("lpgames.api.evaluate._STATES_LISTED_UNASKED", 0)
+    monkeypatch.setattr("lpgames.families.graphs.tasks.evaluation._STATES_LISTED_UNASKED", 0)
     quick = lpgames.evaluate(small, "optimal", against="uniform")
     assert not quick.estimate
     assert quick.values == pytest.approx(walked.values)
@@ -161,11 +161,11 @@ def test_bounds_hold_where_large_rewards_cancel():
 
 
 def test_a_wrong_candidate_is_not_certified(monkeypatch):
-    def stubborn(arena, *_, **__):
-        answer = graph_proof.newton(arena.contest)
-        return [replace(answer, profile=arena.contest.pure(arena.graph.offsets[1:] - 1))]
+    def stubborn(forms, *_, **__):
+        answer = newton(forms.stochastic_game)
+        return [replace(answer, profile=forms.stochastic_game.pure(forms.graph.offsets[1:] - 1))]
 
-    monkeypatch.setattr(graph_proof, "candidates", stubborn)
+    monkeypatch.setattr("lpgames.families.graphs.family.candidates", stubborn)
     with pytest.raises(CertificationError, match="only proven to lie in"):
         lpgames.solve(Pig(goal=8), exact=False)
     with pytest.raises(CertificationError, match="largest gain from deviating"):
@@ -236,7 +236,7 @@ class Counting:
 
 
 def test_an_endless_graph_meets_the_size_limit(monkeypatch):
-    monkeypatch.setattr(rule_checks, "MOST_STATES", 100)
+    monkeypatch.setattr(protocol, "MOST_STATES", 100)
     with pytest.raises(UnsupportedError, match="limit of 100 states"):
         lpgames.solve(Counting())
 

@@ -11,7 +11,7 @@ import pytest
 import lpgames
 from lpgames import Chance, Decision, Simultaneous, Terminal
 from lpgames.catalog.transitions import Transition, TransitionGame
-from lpgames.families.graphs.family import METHODS
+from lpgames.families.graphs.tasks.candidates import METHODS
 
 END = "end"
 

@@ -54,6 +54,8 @@ class StateGraph:
         The information sets that the rules name, by state.
     exact
         The choices in fractions, where they were kept.
+    largest_payment
+        From a walk: the largest term of any reward, which sets the scale of its rounding.
     """
 
     states: Sequence[State]
@@ -65,6 +67,7 @@ class StateGraph:
     shapes: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     keys: Mapping[int, Hashable] = field(default_factory=dict)
     exact: Sequence[ExactChoice] | None = None
+    largest_payment: float = 0
 
     @property
     def size(self) -> int:

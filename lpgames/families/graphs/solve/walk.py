@@ -147,6 +147,7 @@ class _Builder:
             shapes=self._shapes,
             keys=self._keys,
             exact=self._exact_choices() if isinstance(self._weights, list) else None,
+            largest_payment=float(abs(payments).max(initial=0)),
         )
 
     def _exact_choices(self) -> list[ExactChoice]:

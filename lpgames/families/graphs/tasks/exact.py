@@ -42,7 +42,7 @@ def solve_exactly(forms: GraphForms) -> ExactAnswer:
 @without_garbage_collection()
 def exact_fault(forms: GraphForms, answer: ExactAnswer) -> str | None:
     """Check Bellman's equations with no tolerance, and give the first that fails."""
-    forms.require_same_states()
+    forms.require_same_reading()
     space, weights = forms.space, _exact_weights(forms)
     return next(_faults(forms, space if weights is None else space.valuing(weights), answer), None)
 
@@ -88,7 +88,7 @@ def policy_values(
 
 
 def _policy_values(forms: GraphForms, profile: Floats, optimal: bool) -> list[float] | None:
-    forms.require_same_states()
+    forms.require_same_reading()
     graph, space = forms.graph.valuing(forms.weights), forms.utilities
     assert graph.exact is not None
     assert space.rows is not None

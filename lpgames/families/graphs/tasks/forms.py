@@ -15,7 +15,7 @@ from lpgames.core.exact import rational
 from lpgames.core.rules import Rules
 from lpgames.core.traits import Traits
 from lpgames.core.walking import without_garbage_collection
-from lpgames.errors import RulesError, UnsupportedError
+from lpgames.errors import CertificationError, RulesError, UnsupportedError
 from lpgames.families.graphs.model.protocol import Opening, plain, require_small
 from lpgames.families.graphs.model.state_graph import StateGraph
 from lpgames.families.graphs.solve.walk import state_graph
@@ -27,6 +27,8 @@ from lpgames.numerics.markov.search import end_components
 from lpgames.numerics.markov.stochastic_game import StochasticGame
 
 AVERAGE_FOR_ONE = "The average reward is solved for one player. Use a discount."
+
+_AGREEMENT = 1e-9
 
 
 class Engine(NamedTuple):
@@ -127,7 +129,7 @@ class GraphForms:
         with without_garbage_collection():
             return list_states(self.game, self._roots, exact=self.exact)
 
-    def require_same_states(self) -> None:
+    def require_same_reading(self) -> None:
         """Make sure that a choice of the graph is the same choice of the state space."""
         graph, space = self.graph, self.space
         same = graph.states is space.states or list(graph.states) == space.states
@@ -136,6 +138,25 @@ class GraphForms:
                 "Two walks of the rules gave different states. `turn` and `play` must depend "
                 "only on their arguments, and equal states must compare equal."
             )
+        if self._misread is not None:
+            raise CertificationError(
+                f"The solver and the verifier read the rules differently at {self._misread!r}."
+            )
+
+    @cached_property
+    def _misread(self) -> str | None:
+        """A state at which the two walks differ, by what they make of random values.
+
+        Bounds alone would miss a fault of the verifier's that leaves the best policy as it is.
+        """
+        ours, theirs = self.graph.process, self.space.process
+        if ours is theirs:
+            return None
+        probe = np.random.default_rng(0).uniform(1, 2, ours.size)
+        moves = abs(ours.transitions @ probe - theirs.transitions @ probe) > _AGREEMENT
+        paid = abs(ours.rewards - theirs.rewards) > _AGREEMENT * self.graph.largest_payment
+        wrong = ours.sources[moves | paid.any(axis=1)]
+        return self.space.name(int(wrong[0])) if len(wrong) else None
 
     @cached_property
     def utilities(self) -> StateSpace:
@@ -143,7 +164,7 @@ class GraphForms:
 
     @cached_property
     def constant(self) -> float | None:
-        """What two players' utilities always add up to. Endless play pays 0, so it must not differ."""
+        """What two players' utilities always add up to, even in endless play, which pays 0."""
         process = self.utilities.process
         total = constant_sum(process)
         if total and end_components(process, np.ones(len(process.rewards), bool))[1].any():

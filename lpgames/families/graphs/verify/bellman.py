@@ -1,8 +1,8 @@
 """Enclose what a policy is worth, and what each player could get instead.
 
 With the others' strategies fixed, a player faces a decision process, whose value `ceiling` bounds.
-The state spaces here pay each player what that player maximises. A `guess` at the values only speeds
-the search: the bounds hold whatever it is.
+The state spaces here pay each player what that player maximises. A `guess` at the values only
+speeds the search: the bounds hold whatever it is.
 """
 
 from collections.abc import Collection

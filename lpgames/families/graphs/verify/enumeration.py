@@ -30,7 +30,7 @@ def list_states(
 ) -> StateSpace:
     """Walk the rules from `roots`, the first of which is the start.
 
-    With `may_hide`, states may share an information set. The state space then serves only to evaluate.
+    With `may_hide`, states may share an information set. The result then serves only to evaluate.
     """
     walk = _Walk(CheckedRules(game, exact=exact, may_hide=may_hide))
     for root in dict.fromkeys([walk.rules.first(roots[0]), *roots[1:]]):
