@@ -95,7 +95,7 @@ def test_a_faulty_policy_fails(kuhn, change, message):
 
 
 def test_a_policy_needs_its_own_game(kuhn):
-    with pytest.raises(InputError, match="openspiel:kuhn_poker"):
+    with pytest.raises(InputError, match="openspiel:NAME"):
         lpgames.check(OneCardPoker(cards=3), policy.TabularPolicy(kuhn.rules))
 
 
@@ -182,3 +182,10 @@ def test_declared_traits_hold_on_a_full_walk(name, hidden, simultaneous, constan
     assert named == (hidden is None)
     assert any(isinstance(turn, Simultaneous) for turn in turns) == (simultaneous is None)
     assert (len(totals) == 1) == bool(constant_sum)
+
+
+def test_show_finds_out_what_the_game_type_leaves_open(cli):
+    hidden = cli("show", "openspiel:kuhn_poker", "--json").json["methods"]
+    general_sum = cli("show", "openspiel:matrix_pd", "--json").json["methods"]
+    assert ("sequence" in hidden, "policy-iteration" in hidden) == (True, False)
+    assert ("lemke" in general_sum, "cfr" in general_sum) == (True, False)
