@@ -1,7 +1,6 @@
 """What the board games share: reading moves, drawing grids and marking heuristics."""
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any, TypeVar
@@ -21,12 +20,12 @@ WIN_OR_LOSE = ((1, -1), (-1, 1))
 _MOVE_NUMBER = re.compile(r"(?<![^\s,;])\d+\.+")
 
 
-class SearchedBoard(ABC):
+class SearchedBoard:
     """A board game that is solved by search, and what it says about the reach of a proof."""
 
-    @abstractmethod
     def too_large(self, state: State, *, patient: bool) -> str | None:
         """Say why no proof is tried from `state`, if none is. A `patient` user allows more."""
+        return None
 
     def is_small(self, state: State) -> bool:
         """Tell whether the readable rules are fast enough for a proof from `state`."""

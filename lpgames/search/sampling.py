@@ -133,7 +133,7 @@ def monte_carlo(sampler: Sampler, playouts: int | None, deadline: float) -> Find
 
 def playout_heuristic(tree: Tree, state: State, seed: str, playouts: int) -> list[float]:
     """Guess each player's value as the mean of random games from `state`."""
-    sampler = Sampler(Tree(tree.game, state), seed, None)
+    sampler = Sampler(Tree(tree.rules, state), seed, None)
     results = []
     for _ in range(playouts):
         tree.check_clock()

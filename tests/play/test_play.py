@@ -231,6 +231,15 @@ def test_a_users_game_keeps_its_secrets(play):
     assert not re.search("coin|Player 1:", played.out)
 
 
+def test_a_subclass_that_may_hide_more_shows_only_its_information_set():
+    class HouseRule(Leduc):
+        pass
+
+    game = HouseRule()
+    question = question_at(game, game.play(game.play(game.start(), "K"), "J"))
+    assert sit_down(game, opponent="uniform").view.picture(question) == "You know: K"
+
+
 @pytest.mark.parametrize(
     ("game", "position", "typed", "meant"),
     [

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
+from lpgames.catalog.boards import SearchedBoard
 from lpgames.core.assessments import Evaluation
 from lpgames.core.attempts import evaluate_by_check
 from lpgames.core.census import take_sample
@@ -91,4 +92,4 @@ class Boards(Family[Prover, SearchProof]):
         return simulate(game, policies, start, games=trial.games, seed=trial.seed)
 
     def is_quick(self) -> bool:
-        return Prover(self.problem).board.is_small(self.problem.start)
+        return self.problem.game_as(SearchedBoard).is_small(self.problem.start)

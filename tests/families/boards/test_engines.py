@@ -165,7 +165,7 @@ def test_kalahs_proofs_and_endgames_match_the_whole_tree(pits, seeds, empty_capt
         return values[state]
 
     value(game.start())
-    engine = kalah_rules.engine(game, game.start(), "store-difference", Settings())
+    engine = kalah_rules.engine(game, game.start(), Settings())
     engine.prepare(10**9, lambda: None)
     node, child = np.zeros(2, NODE)
     for state in list(values)[:: len(values) // 25 + 1]:

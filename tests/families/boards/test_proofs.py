@@ -1,12 +1,16 @@
 """`solve` and `check` on the games that are proven by search."""
 
+from dataclasses import replace
+
 import pytest
 
 from lpgames import CertificationError, Terminal, check, solve
-from lpgames.catalog import Checkers, Kalah, Othello
+from lpgames.catalog import Checkers, Kalah, Othello, TicTacToe
+from lpgames.core.census import take_census
 from lpgames.core.claims import Claim
 from lpgames.errors import TooLargeError
-from lpgames.families.boards.solve import prover
+from lpgames.families.boards.solve import kalah, prover
+from lpgames.families.boards.verify import moves
 
 
 @pytest.mark.parametrize(
@@ -77,3 +81,42 @@ def test_running_out_of_time_is_no_answer(monkeypatch):
     monkeypatch.setattr(prover, "LONGEST_PROOF", 1e-6)
     with pytest.raises(CertificationError, match="No proof"):
         solve(Kalah())
+
+
+def test_an_engine_that_misreads_a_capture_is_caught(monkeypatch):
+    honest = kalah.engine
+    monkeypatch.setattr(
+        kalah, "engine", lambda game, *given: honest(replace(game, empty_capture=False), *given)
+    )
+    with pytest.raises(CertificationError, match=r"its line leads to|failed its check"):
+        solve(Kalah(seeds=2))
+
+
+def test_a_replay_that_misreads_a_capture_is_at_odds_with_the_search(monkeypatch):
+    monkeypatch.setattr(
+        "lpgames.families.boards.family.replay_line",
+        lambda game, *given: moves.replay_line(replace(game, empty_capture=False), *given),
+    )
+    with pytest.raises(CertificationError, match="failed its check"):
+        solve(Kalah(seeds=2))
+
+
+def test_a_second_search_that_disagrees_fails_the_cross_check(monkeypatch):
+    honest = prover.run_search
+
+    def off_by_two(game, state, settings, compiled):
+        found = honest(game, state, settings, compiled)
+        return replace(found, value=found.value + 2) if settings.heuristic else found
+
+    monkeypatch.setattr(prover, "run_search", off_by_two)
+    with pytest.raises(CertificationError, match="alpha-beta 2; plain-rules 4"):
+        solve(Kalah(seeds=1), cross_check=True)
+
+
+@pytest.mark.parametrize("game", [TicTacToe(), Kalah(pits=2, seeds=3), Othello(size=4)], ids=str)
+def test_the_declared_traits_are_true(game):
+    census, traits = take_census(game, most_moves=200_000), game.traits
+    assert census.finished
+    found = (bool(census.information_sets), census.simultaneous, census.repeats)
+    assert (traits.hidden, traits.simultaneous, traits.cyclic) == found
+    assert traits.states in (0, census.positions)

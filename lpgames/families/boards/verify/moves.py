@@ -134,5 +134,6 @@ def _wrong_values(
 ) -> tuple[str, ...]:
     keys, faults = read_states(values, partial(_as_state, problem))
     names = [state_name(problem.game, state) for state in keys]
-    claimed, bounds = [values[key] for key in keys.values()], [[value_of(s)] * 2 for s in keys]
+    claimed = [values[key] for key in keys.values()]
+    bounds = [[float(value_of(state))] * 2 for state in keys]
     return judge_values(claimed, bounds, tolerance, names.__getitem__, faults=faults).problems
