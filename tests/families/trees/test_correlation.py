@@ -12,7 +12,7 @@ from lpgames.catalog.table import TableGame, as_table, numbered
 from lpgames.errors import CertificationError, InputError, TooLargeError, UnsupportedError
 from lpgames.families.trees.solve.commitment import Commitment
 from lpgames.families.trees.solve.correlated import Mediation
-from lpgames.families.trees.tasks import correlation
+from lpgames.families.trees.tasks import commitment, correlation
 
 LOTTERIES = ["correlated", "coarse-correlated"]
 CHICKEN = as_table([[(6, 6), (2, 7)], [(7, 2), (0, 0)]])
@@ -148,7 +148,7 @@ def test_a_wrong_commitment_fails_for_its_reason(profile, fault):
 
 def test_a_poor_commitment_never_leaves(monkeypatch):
     poor = Commitment(np.array([mpq(0), mpq(1)]), 1, np.array([[0, 0], [mpq(1, 2), 0]]))
-    monkeypatch.setattr(correlation, "best_commitment", lambda *_: poor)
+    monkeypatch.setattr(commitment, "best_commitment", lambda *_: poor)
     with pytest.raises(CertificationError, match="better commitment"):
         lpgames.solve(LEADER, method="commitment")
 

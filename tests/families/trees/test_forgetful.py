@@ -13,7 +13,6 @@ import lpgames
 from lpgames.catalog import OneCardPoker
 from lpgames.errors import CertificationError, ImperfectRecallError, TooLargeError
 from lpgames.families.trees.solve.normal_form import normal_form
-from lpgames.families.trees.tasks import general_sum
 from lpgames.families.trees.verify import bernstein, forgetful
 from lpgames.families.trees.verify.histories import list_histories
 from lpgames.families.trees.verify.plans import confirm_table
@@ -118,9 +117,10 @@ def test_bernsteins_bounds_hold_on_a_grid(seed):
 
 def test_two_forgetful_players_get_the_methods_that_apply(corpus):
     game = lpgames.load(corpus / "gambit/contrib/games/holdout.efg")
-    with pytest.raises(ImperfectRecallError, match="coarse-correlated"):
+    with pytest.raises(
+        ImperfectRecallError, match=r": correlated, coarse-correlated, dominance\.$"
+    ):
         lpgames.solve(game)
-    assert general_sum.methods(game) == ("correlated", "coarse-correlated", "dominance")
 
 
 def test_a_table_that_is_not_the_games_is_caught():

@@ -3,10 +3,9 @@ from contextlib import contextmanager
 import pytest
 
 from lpgames.catalog import OneCardPoker
-from lpgames.core import progress
+from lpgames.core import progress, walking
 from lpgames.errors import TooLargeError
 from lpgames.families.trees.solve.sequence_form import sequence_form
-from lpgames.families.trees.verify import game_tree
 from lpgames.families.trees.verify.histories import list_histories
 from lpgames.formats.unfolding import unfold
 
@@ -32,14 +31,13 @@ def events():
 def test_only_a_long_walk_reports_progress(walk, events, monkeypatch):
     walk(KUHN)
     assert events == []
-    monkeypatch.setattr(game_tree, "_NODES_A_REPORT", 25)
+    monkeypatch.setattr(walking, "_NODES_A_REPORT", 25)
     walk(KUHN)  # 58 nodes
     assert events == [25, 25, "closed"]
 
 
 def test_a_refused_walk_closes_its_report(events, monkeypatch):
-    monkeypatch.setattr(game_tree, "_NODES_A_REPORT", 25)
-    monkeypatch.setattr(game_tree.GameTree, "refuse_if_hopeless", lambda tree: None)
+    monkeypatch.setattr(walking, "_NODES_A_REPORT", 25)
     with pytest.raises(TooLargeError):
         sequence_form(KUHN, most_nodes=40)
     assert events == [25, "closed"]

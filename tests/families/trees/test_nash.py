@@ -179,7 +179,7 @@ def test_every_pair_of_optimal_mixes_is_listed_in_a_constant_sum_game():
 def test_a_wrong_equilibrium_never_leaves(monkeypatch):
     table = as_table([[(0, 1), (2, 0)], [(1, 0), (0, 3)]])
     even = (Fraction(1, 2),) * 2
-    monkeypatch.setattr(nash, "nash_policy", lambda *_, **__: [{(): {"1": 1}}] * 2)
+    monkeypatch.setattr(nash, "table_equilibrium", lambda *_, **__: [{(): {"1": 1}}] * 2)
     monkeypatch.setattr(nash, "extreme_equilibria", lambda _: [(even, even)])
     for request in {}, {"all_equilibria": True}:
         with pytest.raises(CertificationError, match="gains"):

@@ -13,9 +13,10 @@ from scipy.optimize import linprog
 import lpgames
 from lpgames.catalog.table import TableGame, as_table, numbered
 from lpgames.errors import CertificationError, UnsupportedError
+from lpgames.families.trees.model.reduction import Reduction, Removal
 from lpgames.families.trees.solve.max_entropy import Spread
 from lpgames.families.trees.tasks import selection
-from lpgames.families.trees.verify.dominance import Reduction, Removal, confirm_reduction
+from lpgames.families.trees.verify.dominance import confirm_reduction
 
 DILEMMA = as_table([[(3, 3), (0, 4)], [(4, 0), (1, 1)]])
 TWINS = as_table([[1, -1], [1, -1], [-1, 1]])

@@ -9,15 +9,12 @@ from hypothesis import strategies as st
 import lpgames
 from lpgames import Chance, Decision, Terminal
 from lpgames.catalog import Leduc, LiarsDice, OneCardPoker
-from lpgames.core.results import Verdict
 from lpgames.errors import (
-    CertificationError,
     ImperfectRecallError,
     InputError,
     TooLargeError,
     UnsupportedError,
 )
-from lpgames.families.trees.family import agreed_values
 
 
 @dataclass(frozen=True)
@@ -124,12 +121,6 @@ def test_both_forms_agree_on_random_trees(seed):
 def test_cross_check_runs_every_method():
     values = lpgames.solve(PlainPoker(cards=3), cross_check=True).cross_check
     assert values == pytest.approx(dict.fromkeys(["sequence", "normal", "cfr"], -1 / 18), abs=1e-6)
-
-
-def test_methods_that_disagree_fail():
-    verdicts = {name: Verdict(values=(v, -v), bounds=(v, v)) for name, v in [("a", 0), ("b", 1)]}
-    with pytest.raises(CertificationError, match="disagree"):
-        agreed_values(verdicts)
 
 
 def test_cfr_meets_its_tolerance(reference):

@@ -8,7 +8,7 @@ from lpgames.core.exact import Rational
 from lpgames.core.rules import situation
 from lpgames.core.walking import popping, without_garbage_collection
 from lpgames.errors import RulesError
-from lpgames.families.trees.verify.game_tree import GameTree, Node
+from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree, Node
 from lpgames.game import Action, Chance, Decision, Game
 
 CHANCE = -1
@@ -36,6 +36,8 @@ class Histories:
         For each node, where it comes from and by which move.
     infoset_of, chance_of
         For each move, the index of its information set or `CHANCE`, and its probability if so.
+    outcomes
+        For each move of chance, what happens.
     leaves
         Each leaf's node and payoffs. Costs are negated, so that every player maximises.
     hidden, simultaneous
@@ -49,15 +51,16 @@ class Histories:
     infosets: list[Infoset] = field(default_factory=list)
     infoset_of: list[int] = field(default_factory=list)
     chance_of: list[Rational] = field(default_factory=list)
+    outcomes: dict[int, Action] = field(default_factory=dict)
     leaves: list[tuple[int, tuple[Rational, ...]]] = field(default_factory=list)
     hidden: bool = False
     simultaneous: bool = False
 
 
 @without_garbage_collection()
-def list_histories(game: Game) -> Histories:
+def list_histories(game: Game, *, most_nodes: int = MOST_NODES) -> Histories:
     """Walk the whole tree."""
-    tree = GameTree(game)
+    tree = GameTree(game, most_nodes=most_nodes)
     tree.refuse_if_hopeless()
     listed = Histories(game, tree.players)
     known: dict[tuple[int, Hashable], tuple[Infoset, Node]] = {}
@@ -80,6 +83,7 @@ def list_histories(game: Game) -> Histories:
         elif isinstance(turn, Chance):
             for outcome, chance in reversed(tree.outcomes(node, turn)):
                 pending.append((tree.child(node, outcome), here, len(listed.infoset_of)))
+                listed.outcomes[len(listed.infoset_of)] = outcome
                 listed.infoset_of.append(CHANCE)
                 listed.chance_of.append(chance)
         else:

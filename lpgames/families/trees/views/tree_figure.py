@@ -11,18 +11,22 @@ from matplotlib.lines import Line2D
 
 from lpgames.core.claims import Policy
 from lpgames.core.numbers import Number, as_fraction
-from lpgames.core.rules import situation
+from lpgames.core.rules import Rules
 from lpgames.core.strategies import StrategyReader
 from lpgames.errors import InputError, TooLargeError
-from lpgames.families.trees.verify.game_tree import GameTree, Node
+from lpgames.families.trees.verify.histories import CHANCE, Histories, list_histories
 from lpgames.families.trees.views.heat_map import shortened
-from lpgames.game import Chance, Game, Terminal
+from lpgames.game import Game
 from lpgames.reporting.figures import COLOURS, literal, new_figure
 
 MOST_NODES = 200
 MOST_LEVELS = 24
 
 _GREY = "#777777"
+_TOO_LARGE = (
+    f"This tree is too large to draw: the limits are {MOST_NODES} nodes "
+    f"and {MOST_LEVELS} moves in a row."
+)
 
 
 @dataclass
@@ -51,7 +55,7 @@ def tree_figure(game: Game, policy: Policy | None = None) -> Figure:
     >>> "3, -3" in [text.get_text() for text in figure.axes[0].texts]
     True
     """
-    nodes = _Layout(game, policy).nodes
+    nodes = _layout(game, policy)
     levels = max(node.depth for node in nodes)
     leaves = sum(not node.branches for node in nodes)
     figure, (panel,) = new_figure(size=(max(7, 1.5 * levels + 2), max(3, 0.28 * leaves + 1)))
@@ -64,45 +68,42 @@ def tree_figure(game: Game, policy: Policy | None = None) -> Figure:
     return figure
 
 
-class _Layout:
-    """Unfolds the rules. Each leaf gets a line of its own, and a parent sits amid its children."""
+def _layout(game: Game, policy: Policy | None) -> list[_Node]:
+    """Give each leaf a line of its own, and put each parent amid its children."""
+    try:
+        histories = list_histories(game, most_nodes=MOST_NODES - 1)
+    except TooLargeError:
+        raise TooLargeError(_TOO_LARGE) from None
+    chances, nodes = _chances(histories, policy), [_Node(0)]
+    for above, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+        parent, action = nodes[above], histories.outcomes.get(move)
+        if parent.depth == MOST_LEVELS:
+            raise TooLargeError(_TOO_LARGE)
+        if (index := histories.infoset_of[move]) != CHANCE:
+            parent.player, parent.infoset, parent.name, actions, moves = histories.infosets[index]
+            action = actions[move - moves.start]
+        nodes.append(_Node(parent.depth + 1))
+        parent.branches.append((str(action), chances.get(move), nodes[-1]))
+    sign = Rules(game).sign
+    for line, (leaf, payoffs) in enumerate(histories.leaves):
+        nodes[leaf].payoffs, nodes[leaf].height = [sign * payoff for payoff in payoffs], line
+    for node in reversed(nodes):
+        if node.branches:
+            node.height = (node.branches[0][2].height + node.branches[-1][2].height) / 2
+    return nodes
 
-    def __init__(self, game: Game, policy: Policy | None) -> None:
-        self.nodes: list[_Node] = []
-        self._tree = GameTree(game)
-        self._reader = StrategyReader(dict(enumerate(policy))) if policy is not None else None
-        self._leaves = 0
-        self._mixes: dict[tuple[int, Hashable], list[Number] | None] = {}
-        self._grow(self._tree.root(), 0)
-        if self._reader and self._reader.problems():
-            raise InputError(" ".join(self._reader.problems()))
 
-    def _grow(self, history: Node, depth: int) -> _Node:
-        if len(self.nodes) >= MOST_NODES or depth > MOST_LEVELS:
-            raise TooLargeError(
-                f"This tree is too large to draw: the limits are {MOST_NODES} nodes "
-                f"and {MOST_LEVELS} moves in a row."
-            )
-        self.nodes.append(node := _Node(depth))
-        tree, turn = self._tree, history.turn
-        if isinstance(turn, Terminal):
-            node.payoffs, node.height = tree.payoffs(history, turn), self._leaves
-            self._leaves += 1
-            return node
-        if isinstance(turn, Chance):
-            moves = tree.outcomes(history, turn)
-        else:
-            node.player, node.infoset = key = turn.player, situation(history.state, turn)
-            node.name = tree.name(history, turn)
-            if self._reader and key not in self._mixes:
-                self._mixes[key] = self._reader.probabilities(*key, node.name, turn.actions)
-            mix: Sequence[Number | None] = self._mixes.get(key) or [None] * len(turn.actions)
-            moves = list(zip(turn.actions, mix, strict=True))
-        for action, chance in moves:
-            child = self._grow(tree.child(history, action), depth + 1)
-            node.branches.append((str(action), chance, child))
-        node.height = (node.branches[0][2].height + node.branches[-1][2].height) / 2
-        return node
+def _chances(histories: Histories, policy: Policy | None) -> dict[int, Number]:
+    """Give the probability of each move that chance or the policy decides."""
+    chances = {move: histories.chance_of[move] for move in histories.outcomes}
+    if policy is not None:
+        reader = StrategyReader(dict(enumerate(policy)))
+        for player, key, name, actions, moves in histories.infosets:
+            mix = reader.probabilities(player, key, name, actions) or ()
+            chances |= zip(moves, mix, strict=False)
+        if reader.problems():
+            raise InputError(" ".join(reader.problems()))
+    return chances
 
 
 def _draw_node(panel: Any, node: _Node) -> None:
