@@ -1,5 +1,6 @@
 """The strongest player that can be had without a long wait."""
 
+from contextlib import suppress
 from functools import cache
 
 from lpgames.catalog import catalog_name
@@ -8,7 +9,7 @@ from lpgames.core.census import Census, survey
 from lpgames.core.family import Problem
 from lpgames.core.options import NASH
 from lpgames.driver.families import Families
-from lpgames.errors import CertificationError, UnsupportedError
+from lpgames.errors import CertificationError, InputError, TooLargeError, UnsupportedError
 from lpgames.game import State
 from lpgames.play.players import Searcher, make_player
 from lpgames.simulation.referee import Choice, Player, Question
@@ -17,10 +18,12 @@ USUAL_LIMITS = Searcher(seconds=1.0)
 
 
 def is_quick(problem: Problem) -> bool:
-    """Ask the first family that has a method for the game, by what the game declares."""
+    """Ask the first family with a method for this kind of game, whatever its size."""
     for family in Families(problem):
-        rows = (row for row in family.methods() if row.concept == NASH)
-        if any(row.refuses(problem.rules.traits) is None for row in rows):
+        reasons = (
+            row.refuses(problem.rules.traits) for row in family.methods() if row.concept == NASH
+        )
+        if any(isinstance(reason, TooLargeError | None) for reason in reasons):
             return family.is_quick()
     return False
 
@@ -82,14 +85,17 @@ class Experts:
 
     def _to_the_ending(self, stand_in: Player) -> Player:
         """Hand over to optimal play once the rest of the game is quick to solve."""
-        ending = None
+        ending: Player | None = None
 
         def choose(question: Question) -> Choice:
             nonlocal ending
             if not is_quick(Problem(self._game, question.state)):
                 ending = None  # The next game will have another ending.
                 return stand_in(question)
-            ending = ending or self._solved(question.state) or stand_in
+            if ending:
+                with suppress(InputError):  # A hint may have solved an earlier game's ending.
+                    return ending(question)
+            ending = self._solved(question.state) or stand_in
             return ending(question)
 
         return choose

@@ -189,6 +189,17 @@ def test_the_ending_of_a_large_game_is_played_optimally():
         assert choice.reason == ("the policy hold-at-20" if "0,0" in position else "optimal play")
 
 
+def test_hints_in_two_different_endings():
+    game = Goofspiel(cards=8)
+    adviser = sit_down(game).adviser
+    for cards in (range(1, 7), range(3, 9)):
+        state = game.start()
+        for card in cards:
+            state = game.play(game.play(state, card), (card, card))
+        state = game.play(state, state.prizes[0])
+        assert adviser(question_at(game, state)).reason == "optimal play"
+
+
 def test_a_failed_solve_is_reported_and_play_goes_on(play, monkeypatch):
     def fail(*_, **__):
         raise lpgames.CertificationError("No proof.")
