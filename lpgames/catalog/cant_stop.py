@@ -214,13 +214,14 @@ class CantStop:
         )
 
     def graph_size(self, state: Position) -> tuple[int, int]:
-        """Count one state for each placement of markers to come, and one move for each roll there.
+        """Count the states and moves to come, on the low side, from the placements of markers.
 
-        The graph is larger: a placement that play reaches has several states.
+        Steps come in pairs, so a player may reach only every other placement. But each that is
+        reached has three states or more, and a move for every roll.
         """
         closings = self.columns_to_win - max(map(self.finished, state.banked))
-        states = sum(count_turn_states(self.rooms(state), closings))
-        return states, states * len(rolls(self.sides))
+        states = sum(count_turn_states(self.rooms(state), closings)) >> self.players - 1
+        return states, states * len(rolls(self.sides)) // 2
 
     def start(self) -> Position:
         return Position(((0,) * len(self.columns),) * self.players)

@@ -9,7 +9,7 @@ from lpgames.core.family import Problem
 from lpgames.driver.families import Families
 from lpgames.driver.methods import valid_methods
 from lpgames.errors import CertificationError
-from lpgames.families.cant_stop.solve import turn_graph
+from lpgames.families.cant_stop.solve import blocks, turn_graph
 from lpgames.families.cant_stop.verify import residuals
 from lpgames.game import Chance, Terminal
 
@@ -26,6 +26,14 @@ def test_a_solver_that_overlooks_moves_is_caught(game, method, monkeypatch):
     )
     with pytest.raises(CertificationError, match="failed its check"):
         lpgames.solve(game, method=method)
+
+
+def test_a_fast_kernel_with_wrong_odds_is_caught(monkeypatch):
+    sound = blocks.recipes(2)
+    skewed = sound._replace(last_weights=0.99 * sound.last_weights)
+    monkeypatch.setattr(blocks, "recipes", lambda sides: skewed)
+    with pytest.raises(CertificationError, match="failed its check"):
+        lpgames.solve(CantStop(2, 2))
 
 
 @pytest.mark.parametrize("game", [CantStop(2, 2), DUEL])
@@ -45,6 +53,7 @@ def test_a_verifier_with_loaded_dice_rejects_the_solver(game, monkeypatch):
         CantStop(3, 1, 0, 2),
         CantStop(4, 1, 0, 1),
         CantStop(2, 2, 0, 1, 2),
+        CantStop(2, 2, 0, 1, 3),
         DUEL,
     ],
 )

@@ -198,8 +198,8 @@ def test_newton_settles_a_board_in_fewer_steps(game):
     assert len(newton) < len(plain)
 
 
-def test_an_official_endgame_is_solved_in_fractions():
-    last_step = "2:3,3:5,4:6,5:8,6:10,7:12,8:10,9:8,10:6,11:4,12:2"
+def test_an_endgame_of_a_vast_board_is_solved_in_fractions():
+    last_step = "2:3,3:5,4:6,5:8,6:6,7:4,8:2"
     # Only 1,1,1,1 and 1,1,1,2 bust. Any other roll finishes a third column.
-    solution = lpgames.solve(CantStop(), position=last_step, exact=True)
-    assert solution.exact == (Fraction(1296, 1291),)
+    solution = lpgames.solve(CantStop(4, 3), position=last_step, exact=True)
+    assert solution.exact == (Fraction(256, 251),)

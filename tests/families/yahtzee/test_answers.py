@@ -1,6 +1,7 @@
 import pickle
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import lpgames
@@ -107,10 +108,10 @@ def test_a_wrong_table_is_not_certified(monkeypatch, damage):
         lpgames.solve(game, position=ENDING)
 
 
-@pytest.mark.parametrize("side", [engine, verifier], ids=["solver", "verifier"])
-def test_a_misread_score_on_one_side_is_caught_by_the_other(side, monkeypatch):
-    sound = side.box_points
-    monkeypatch.setattr(side, "box_points", lambda *at, **joker: min(sound(*at, **joker), 24))
+@pytest.mark.parametrize(("side", "scorer"), [(engine, "_points"), (verifier, "box_points")])
+def test_a_misread_score_on_one_side_is_caught_by_the_other(side, scorer, monkeypatch):
+    sound = getattr(side, scorer)
+    monkeypatch.setattr(side, scorer, lambda *at, **joker: np.minimum(sound(*at, **joker), 24))
     with pytest.raises(CertificationError, match="failed its check"):
         lpgames.solve(Yahtzee(), position="open,chance,full-house,upper=0,yahtzee=0")
 

@@ -20,7 +20,7 @@ from lpgames.families.cant_stop.solve.one_by_one import (
     solve_one_by_one,
     too_many_rolls,
 )
-from lpgames.families.cant_stop.solve.plan import Plan, make_plan
+from lpgames.families.cant_stop.solve.plan import Plan, make_plan, turn_states
 from lpgames.families.cant_stop.solve.rivals import Race, race_size
 from lpgames.families.cant_stop.solve.solitaire import Resources, solve_table
 from lpgames.families.cant_stop.solve.table import Table
@@ -36,7 +36,7 @@ def state_count(game: CantStop, start: Position) -> float:
     """Count the placements of markers, none included, at all anchors that can follow `start`."""
     if game.players > 1:
         return race_size(game, start)[1]
-    return game.graph_size(start)[0]
+    return sum(turn_states(Layout(game.remaining(start), game.columns_to_win)))
 
 
 def roll_count(game: CantStop, start: Position) -> float:

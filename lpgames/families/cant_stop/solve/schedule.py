@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from lpgames.core.progress import task
-from lpgames.errors import InputError, missing_extra
+from lpgames.errors import InputError, flag, missing_extra
 from lpgames.families.cant_stop.solve.layout import Key, Layout
 from lpgames.families.cant_stop.solve.table import Table
 
@@ -73,7 +73,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed.client import ClosedClientError
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise missing_extra("cluster", "--scheduler") from None
+        raise missing_extra("cluster", flag("scheduler")) from None
     try:
         get_address_host_port(address)  # A client with a malformed address hangs as it closes.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec
 
-from lpgames.errors import InputError
+from lpgames.errors import InputError, flag
 from lpgames.families.cant_stop.solve.layout import Key, Layout
 from lpgames.families.cant_stop.solve.plan import LARGEST_RESIDUAL, Plan
 
@@ -110,7 +110,7 @@ def existing_store(folder: Path, layout: Layout, tolerance: float) -> Store | No
     if tolerance < store.tolerance:
         raise InputError(
             f"{folder} was started with a tolerance of {store.tolerance:g}, too coarse for "
-            f"{tolerance:g}. Name another folder, or pass --tolerance {store.tolerance:g}."
+            f"{tolerance:g}. Name another folder, or pass {flag('tolerance')} {store.tolerance:g}."
         )
     return store
 
