@@ -5,8 +5,8 @@ from functools import partial
 
 from harness import Row, timed
 
-from lpgames.api.solve import solve
-from lpgames.catalog.push_fold import PushFold
+from lpgames import solve
+from lpgames.catalog import PushFold
 
 KNOWN_VALUES = {5: 0.056200670, 10: -0.045370753, 20: -0.183189717}
 

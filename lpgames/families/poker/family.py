@@ -15,15 +15,21 @@ from lpgames.core.options import Standard, Trial
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.proofs import BEST_RESPONSES, Proof
 from lpgames.core.results import Verdict
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError, TooLargeError, flag
 from lpgames.families.poker.model import hand_strategies as hands
 from lpgames.families.poker.solve.candidates import PokerSolver, Profile
 from lpgames.families.poker.verify.best_responses import BettingVerifier
 from lpgames.families.poker.views.overview import views
+from lpgames.families.trees.model.protocol import MOST_NODES
 from lpgames.families.trees.solve.normal_form import MOST_CELLS
 
 _CFR_OPTIONS = frozenset({"lock", "cross_check"})
 _LP_OPTIONS = _CFR_OPTIONS | {"exact", "solver"}
+_TABLE_TOO_LARGE = (
+    f"The normal form has over {MOST_CELLS:,} cells even when reduced, which is "
+    f"too large to build. Leave out {flag('method')} to solve the sequence form."
+)
 
 
 class Poker(Family[Profile, Proof]):
@@ -53,8 +59,8 @@ class Poker(Family[Profile, Proof]):
             Method("cfr", self._by_cfr, options=_CFR_OPTIONS, checked_by=("sequence", "normal")),
         ]
         if _table_cells(self._game) > MOST_CELLS:
-            # Trees would walk every deal before they found this out.
-            rows.append(Method("normal", _refuse_table, options=_LP_OPTIONS))
+            # A refusal falls through to trees, which would walk any tree that is within its limit.
+            rows.append(Method("normal", _refuse_table, options=_LP_OPTIONS, refuses=_past_trees))
         return rows
 
     def _by_lp(self, attempt: Attempt) -> Iterator[Profile]:
@@ -146,8 +152,9 @@ def _table_cells(game: BettingGame) -> float:
     return cells
 
 
+def _past_trees(traits: Traits) -> TooLargeError | None:
+    return TooLargeError(_TABLE_TOO_LARGE) if traits.nodes > MOST_NODES else None
+
+
 def _refuse_table(attempt: Attempt) -> Iterator[Profile]:
-    raise TooLargeError(
-        f"The normal form has over {MOST_CELLS:,} cells even when reduced, which is "
-        f"too large to build. Leave out {flag('method')} to solve the sequence form."
-    )
+    raise TooLargeError(_TABLE_TOO_LARGE)

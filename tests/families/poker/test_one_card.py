@@ -169,8 +169,11 @@ def test_the_default_game_needs_neither_cvxpy_nor_numba():
         ("-p cards=1000000 -p raises=9", "pass the limit"),
         ("-p ante=1e200", "1e100"),
         ("-p cards=13 --method normal", "Leave out --method"),
-        ("--method newton", "Choose from: sequence, normal, cfr"),
-        ("--method cfr --exact", "not exact"),
+        ("--method newton", "Choose from: sequence, cfr, normal"),
+        ("--method cfr --exact", "does not apply to the method 'cfr'"),
+        ("--method cfr --tolerance 0", "not exact"),
+        ("-p cards=1000 --method normal", "Leave out --method"),
+        ("-p cards=1000 --method lemke", "do apply: sequence, cfr."),
         ("--from K", "does not apply"),
     ],
 )

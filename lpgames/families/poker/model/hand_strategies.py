@@ -30,14 +30,6 @@ class Lock(NamedTuple):
     moves: Array
 
 
-class Reading(NamedTuple):
-    """A claim's moves by player. They mean nothing if there are `problems`."""
-
-    moves: dict[int, Array]
-    problems: tuple[str, ...]
-    notes: tuple[str, ...]
-
-
 def cell_count(game: BettingGame) -> int:
     """Give the size of the larger player's moves, or refuse a game that is past the limit."""
     hands = max(len(listed.names) for listed in game.hand_lists)
@@ -115,8 +107,8 @@ def uniform_strategy(game: BettingGame, player: int) -> HandStrategy:
 
 def read_moves(
     game: BettingGame, strategies: Mapping[int, Strategy], players: tuple[int, ...], *, exact: bool
-) -> Reading:
-    """Read the strategies of `players`, and say what is wrong with them."""
+) -> tuple[dict[int, Array], tuple[str, ...], tuple[str, ...]]:
+    """Give the moves of `players`, the problems that would void them, and the notes."""
     moves = {
         player: strategy.moves if exact else strategy.moves.astype(float, copy=False)
         for player, strategy in strategies.items()
@@ -133,8 +125,7 @@ def read_moves(
         if player not in moves:
             moves[player] = _read(game, reader, player, exact=exact, partial=False).moves
     reader.report_unused(2)
-    wanted = {player: moves[player] for player in players}
-    return Reading(wanted, (*doubles, *reader.problems()), reader.notes())
+    return {p: moves[p] for p in players}, (*doubles, *reader.problems()), reader.notes()
 
 
 def _is_valid(strategy: HandStrategy, game: BettingGame, player: int, exact: bool) -> bool:
@@ -184,10 +175,7 @@ def read_locks(game: BettingGame, lock: Mapping[int, Strategy] | None) -> dict[i
 def respelled(
     game: BettingGame, strategies: Mapping[int, Strategy]
 ) -> tuple[dict[int, Strategy], tuple[str, ...]]:
-    """Spell information sets as the game does. A single hand overrides its class.
-
-    The sentences that come with the result name what is listed twice.
-    """
+    """Spell names as the game does, and say which are listed twice. A hand overrides its class."""
     spelled, doubles = dict(strategies), []
     for player in {0, 1} & set(strategies):
         entries, sources = {}, dict[str, tuple[int, str]]()

@@ -1,7 +1,7 @@
 """Discounted CFR (Brown and Sandholm, 2019) for all the hands of a betting game at once.
 
-The rule is that of `lpgames.numerics.saddle.cfr`. A round costs time in proportion to the
-leaves times the hands, since showdowns are running sums.
+The rule is that of `lpgames.numerics.saddle.cfr`. A round costs time in proportion to the leaves
+times the hands, since showdowns are running sums.
 """
 
 from collections.abc import Iterator

@@ -15,7 +15,7 @@ import numpy as np
 from lpgames.catalog.betting import BettingGame, Node
 from lpgames.catalog.one_card_poker import OneCardPoker
 from lpgames.core.arrays import Array, Floats, Ints
-from lpgames.core.exact import Rational, rational
+from lpgames.core.exact import rational
 from lpgames.families.poker.model.hand_strategies import Lock, below, blank_moves, own_nodes
 from lpgames.families.poker.solve.hand_groups import (
     Groups,
@@ -244,14 +244,10 @@ def _choices(
 
 
 def _leaves(game: BettingGame, player: int, last: list[Ints], *, folded: bool) -> Leaves:
-    def stake(leaf: Node) -> Rational:
-        amount = rational((game.stakes / 2 + min(leaf.wagers)) / game.stakes)
-        return -amount if leaf.folder == player else amount
-
-    leaves = [
-        position
-        for position, node in enumerate(game.tree)
-        if node.player is None and folded == (node.folder is not None)
-    ]
-    stakes = np.array([stake(game.tree[leaf]) for leaf in leaves], dtype=object)
-    return Leaves(last[player][leaves], last[1 - player][leaves], stakes)
+    leaves, stakes = [], []
+    for position, node in enumerate(game.tree):
+        if node.player is None and folded == (node.folder is not None):
+            stake = rational((game.stakes / 2 + min(node.wagers)) / game.stakes)
+            leaves.append(position)
+            stakes.append(-stake if node.folder == player else stake)
+    return Leaves(last[player][leaves], last[1 - player][leaves], np.array(stakes, dtype=object))

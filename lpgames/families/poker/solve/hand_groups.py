@@ -183,14 +183,8 @@ def _pools(game: BettingGame, groups: tuple[Groups, ...], card_colours: Ints, pl
     targets = places(np.array(own_hands.cards), np.array(own_hands.strengths))[own.leaders].ravel()
     slots, slot_of = np.unique(np.concatenate([sources, targets]), return_inverse=True)
     holders, count = other.of_hand[np.nonzero(counted)[0]], len(own.sizes)
-    return Pools(
-        sparse(slot_of[: len(sources)], holders, 1, (len(slots), len(other.sizes))),
-        sparse(
-            np.repeat(np.arange(count), 3),
-            slot_of[len(sources) :],
-            np.tile([1, -1, -1], count),
-            (count, len(slots)),
-        ),
-        _same_hands(own, other, 1),
-        np.append(np.unique(slots // span, return_index=True)[1], len(slots)),
-    )
+    gather = sparse(slot_of[: len(sources)], holders, 1, (len(slots), len(other.sizes)))
+    rows, signs = np.repeat(np.arange(count), 3), np.tile([1, -1, -1], count)
+    spread = sparse(rows, slot_of[len(sources) :], signs, (count, len(slots)))
+    pool_starts = np.append(np.unique(slots // span, return_index=True)[1], len(slots))
+    return Pools(gather, spread, _same_hands(own, other, 1), pool_starts)

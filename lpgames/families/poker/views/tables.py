@@ -74,7 +74,7 @@ class ProfileTables:
     @cached_property
     def spots(self) -> list[Spot]:
         """Player 1's nodes, and then player 2's."""
-        given = read_moves(self.game, dict(enumerate(self._policy)), (0, 1), exact=self.exact).moves
+        given = read_moves(self.game, dict(enumerate(self._policy)), (0, 1), exact=self.exact)[0]
         moves = {player: array.astype(float) for player, array in given.items()}
         deals = Matchups(self.game, exact=False)
         reaches = [reach_weights(self.game, deals, player, moves[player]) for player in (0, 1)]

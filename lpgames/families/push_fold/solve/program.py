@@ -10,10 +10,8 @@ A hand that has no choice gets no sequence: its terms go to the empty sequence.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lpgames.catalog.betting import Node, infoset_name
 from lpgames.catalog.cards import CLASSES
@@ -25,12 +23,10 @@ from lpgames.core.numbers import as_fraction
 from lpgames.families.push_fold.model.all_in_shares import Shares
 from lpgames.numerics.saddle.bilinear import Bilinear
 from lpgames.numerics.saddle.programs import Plans
-from lpgames.numerics.saddle.sequences import Sequences
+from lpgames.numerics.saddle.sequences import Sequences, sparse_matrix
 
-
-class _Move(NamedTuple):
-    sequence: int
-    weight: Rational
+_Move = tuple[int, Rational]
+"""A sequence, and the share of a hand that it stands for."""
 
 
 def push_fold_program(game: PushFold, fixed: Sequence[Shares]) -> Bilinear:
@@ -50,14 +46,13 @@ def push_fold_program(game: PushFold, fixed: Sequence[Shares]) -> Bilinear:
     showdown = margins * (stack / BOARDS / typical) - deals * (big / typical)
 
     entries: dict[tuple[int, int], Rational] = defaultdict(int)
-    for fold, push, loss, row in zip(folds, pushes, folding, showdown, strict=True):
-        entries[fold.sequence, 0] += fold.weight * loss
-        for call, gain in zip(calls, row, strict=True):
-            entries[push.sequence, call.sequence] += push.weight * call.weight * gain
-    matrix = csr_array(
-        (np.array(list(entries.values()), dtype=float), tuple(np.array(list(entries)).T)),
-        shape=(len(small_blind), len(big_blind)),
-    )
+    for (fold, folded), loss in zip(folds, folding, strict=True):
+        entries[fold, 0] += folded * loss
+    for (push, pushed), row in zip(pushes, showdown, strict=True):
+        for (call, called), gain in zip(calls, row, strict=True):
+            entries[push, call] += pushed * called * gain
+    values, places = np.array(list(entries.values()), dtype=float), np.array(list(entries)).T
+    matrix = sparse_matrix(values, places, (len(small_blind), len(big_blind)))
     nonzero = {place: entry for place, entry in entries.items() if entry}
     return Bilinear((small_blind, big_blind), matrix, lambda: nonzero, float(typical / deals.sum()))
 
@@ -67,15 +62,9 @@ def _side(node: Node, fixed: Shares) -> tuple[Sequences, list[_Move], list[_Move
     names = [infoset_name(hand, node) for hand in CLASSES if hand not in fixed]
     firsts = list(range(1, 2 * len(names) + 2, 2))
     sequences = Sequences(list(names), names, [node.actions] * len(names), [0] * len(names), firsts)
-    unused = iter(firsts)
-    folds, all_ins = [], []
-    for hand in CLASSES:
-        if hand in fixed:
-            folds.append(_Move(0, 1 - fixed[hand]))
-            all_ins.append(_Move(0, fixed[hand]))
-        else:
-            folds.append(_Move(first := next(unused), 1))
-            all_ins.append(_Move(first + 1, 1))
+    free = dict(zip((hand for hand in CLASSES if hand not in fixed), firsts, strict=False))
+    folds = [(free[hand], 1) if hand in free else (0, 1 - fixed[hand]) for hand in CLASSES]
+    all_ins = [(free[hand] + 1, 1) if hand in free else (0, fixed[hand]) for hand in CLASSES]
     return sequences, folds, all_ins
 
 
