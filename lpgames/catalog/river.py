@@ -1,7 +1,7 @@
 """The last betting round of heads-up hold'em."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -141,8 +141,10 @@ class River(BettingGame):
 
     @cached_property
     def traits(self) -> Traits:
-        first, second = (dict.fromkeys(hands.cards, Fraction(1)) for hands in self.hand_lists)
-        deals = int(sum(_unblocked_weights(first, second).values()))
+        first, second = (set(hands.cards) for hands in self.hand_lists)
+        holding = Counter(card for hand in second for card in hand)
+        blocked = sum(holding[card] for hand in first for card in hand) - len(first & second)
+        deals = len(first) * len(second) - blocked
         return betting_traits([len(first), len(second)], deals, len(self.tree))
 
     def _hand_list(self, own: Range, other: Range) -> HandList:

@@ -50,6 +50,7 @@ def test_a_verifier_that_misreads_the_deal_is_caught(game, monkeypatch):
         OneCardPoker(cards=3, bets="1,2", raises=1),
         River("Kh9d6c3s2h", "AhAd", "QsQh", pot=10, stack=0),
         River("Kh9d6c3s2h", "AhAd", "AKs,66", pot=10, stack=5),
+        River("Kh9d6c3s2h", "AA,AKs", "AA,KK", pot=10, stack=5),
         PushFold(stack=1),
     ],
 )
