@@ -41,7 +41,7 @@ class Program:
         """The matrix's columns, exactly."""
         if isinstance(self.matrix, list):
             return self.matrix
-        return [nonzeros(column) for column in np.transpose(self.matrix).tolist()]
+        return [nonzeros(column) for column in np.asarray(self.matrix).T.tolist()]
 
     def float_matrix(self) -> "Floats | csr_array":
         """Give the matrix in floats. A sparse one stays sparse."""

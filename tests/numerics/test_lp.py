@@ -26,8 +26,6 @@ def test_dense_sparse_and_listed_matrices_agree(seed):
             point = lp.solve(program, backend)
             values = [gains @ point.primal, point.dual @ limits]
             assert values == pytest.approx([best, best], abs=1e-7)
-                [best] * 2, abs=1e-7
-            )
     for program in (dense, listed):
         assert float(exact_optimum(program, lp.SIMPLEX).value) == pytest.approx(best)
 
