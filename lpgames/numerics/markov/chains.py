@@ -47,13 +47,13 @@ def total_reward(chain: Process) -> tuple[Floats, Bools]:
     if not chain.rewards[closed].any():
         return values, closed
     columns = zip(np.atleast_2d(values.T), np.atleast_2d(chain.rewards.T), strict=True)
-    for own, rewards in columns:
+    for totals, rewards in columns:
         paid = closed & np.isin(classes, classes[rewards != 0])
         gains = long_run(chain.paying(rewards))[0]
         noise = _NO_GAIN * abs(rewards[closed]).max()
         rises = can_reach(chain, paid & (gains >= -noise))
         falls = can_reach(chain, paid & (gains <= noise))
-        own[rises], own[falls], own[rises & falls] = np.inf, -np.inf, np.nan
+        totals[rises], totals[falls], totals[rises & falls] = np.inf, -np.inf, np.nan
     return values, closed
 
 

@@ -140,7 +140,7 @@ def _polished(core: _Core, start: Floats, unit: float) -> Floats:
 
     def mix(point: Floats) -> Floats:
         parts = np.split(point - _SHIFT, core.firsts[1:])
-        return np.concatenate([_onto_simplex(own) for own in parts])
+        return np.concatenate([_onto_simplex(part) for part in parts])
 
     def imbalance(point: Floats) -> Floats:
         mixed = mix(point)

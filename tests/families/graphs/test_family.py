@@ -73,12 +73,12 @@ def test_the_verifier_catches_a_fault_in_the_solvers_walk(exact, monkeypatch):
 
 
 @pytest.mark.parametrize("exact", [False, True])
-@pytest.mark.parametrize("factor", [2, 9])
-def test_the_solvers_catch_a_fault_in_the_verifiers_walk(factor, exact, monkeypatch):
+def test_the_solvers_catch_a_fault_in_the_verifiers_walk(exact, monkeypatch):
+    """The best policy stays the same, so bounds alone would pass a wrong value."""
     plus = _Walk._plus
 
     def losses_hurt_more(self, totals, chance, amounts):
-        return plus(self, totals, chance, [a * (factor if a < 0 else 1) for a in amounts])
+        return plus(self, totals, chance, [a * (2 if a < 0 else 1) for a in amounts])
 
     monkeypatch.setattr(_Walk, "_plus", losses_hurt_more)
     with pytest.raises(CertificationError):

@@ -32,8 +32,8 @@ def _decode(count: int, code: int) -> BoxState:
 
 def _closings(count: int) -> Ints:
     """Give the sets of tiles that add up to each roll, in the rules' order. Pad with zeros."""
-    sets = [own for size in range(1, 5) for own in combinations(range(1, count + 1), size)]
-    rows = [[_bits(own) for own in sets if sum(own) == roll] for roll in ROLLS]
+    sets = [tiles for size in range(1, 5) for tiles in combinations(range(1, count + 1), size)]
+    rows = [[_bits(tiles) for tiles in sets if sum(tiles) == roll] for roll in ROLLS]
     width = max(map(len, rows))
     return np.array([row + [0] * (width - len(row)) for row in rows])
 

@@ -51,8 +51,8 @@ class GraphStrategy(Mapping[Hashable, Mapping[Action, Number]]):
         joint = self.profile[self.graph.process.choices(place)]
         if not isinstance(turn, Simultaneous):
             return turn.actions, joint.tolist()
-        own = np.moveaxis(joint.reshape(self.graph.shapes[place]), self.player, 0)
-        return turn.actions[self.player], own.reshape(len(own), -1).sum(axis=1).tolist()
+        by_action = np.moveaxis(joint.reshape(self.graph.shapes[place]), self.player, 0)
+        return turn.actions[self.player], by_action.reshape(len(by_action), -1).sum(axis=1).tolist()
 
     def __getitem__(self, situation: Hashable) -> dict[Action, Number]:
         place = self._by_key.get(situation)

@@ -69,8 +69,10 @@ def balance(process: Process) -> csr_array:
             f"The linear program would have {count:,} constraints, past the limit of "
             f"{MOST_CHOICES_FOR_LP:,}. Use the default method."
         )
-    own = csr_array((np.ones(count), process.sources, np.arange(count + 1)), (count, process.size))
-    return csr_array(own - process.transitions)
+    itself = csr_array(
+        (np.ones(count), process.sources, np.arange(count + 1)), (count, process.size)
+    )
+    return csr_array(itself - process.transitions)
 
 
 def linear_program(game: StochasticGame, backend: lp.Backend | None = None) -> Iterator[Answer]:

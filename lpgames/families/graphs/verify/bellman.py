@@ -83,8 +83,8 @@ def least(
 def enclose(space: StateSpace, profile: Floats, guess: Floats) -> Enclosure:
     """Bound a policy at every state. With one column in `guess`, the others oppose player 1."""
     opponents = range(1, space.players) if guess.shape[1] == 1 else ()
-    lower = [least(space, profile, opponents, own, at) for own, at in enumerate(guess.T)]
-    upper = [most(space, profile, [own], own, at) for own, at in enumerate(guess.T)]
+    lower = [least(space, profile, opponents, p, at) for p, at in enumerate(guess.T)]
+    upper = [most(space, profile, [p], p, at) for p, at in enumerate(guess.T)]
     return Enclosure(
         np.stack([side.bounds for side in lower], axis=1),
         np.stack([side.bounds for side in upper], axis=1),

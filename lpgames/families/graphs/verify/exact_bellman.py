@@ -30,10 +30,10 @@ def faults_in_total(
         if any(space.rows[choice][0]) or any(values[state]):
             yield f"Play never ends at {space.name(state)!r}, which is not worth its value."
     for player in range(space.players):
-        own = [value[player] for value in values]
-        worth = [paid[player] + _mean(onward, own) for paid, onward in space.rows]
+        column = [value[player] for value in values]
+        worth = [paid[player] + _mean(onward, column) for paid, onward in space.rows]
         tight = np.zeros(len(worth), bool)
-        for state, value in enumerate(own):
+        for state, value in enumerate(column):
             span = slice(offsets[state], offsets[state + 1])
             options = _options(space, state, player, profile[span], worth[span])
             if sum(profile[span]) != 1 or min(profile[span]) < 0:
@@ -44,7 +44,7 @@ def faults_in_total(
                 yield f"Player {player + 1} gains by deviating at {space.name(state)!r}."
             tight[span] = [option == value for option in options]
         for state in space.process.sources[end_components(space.process, tight & stays)[1]]:
-            if own[state] < 0:
+            if column[state] < 0:
                 yield f"Player {player + 1} may gain by endless play at {space.name(state)!r}."
 
 

@@ -104,13 +104,13 @@ class StateSpace:
         if len(free) == self.players:
             return whole
         sources, choices = whole.sources, np.arange(len(profile))
-        own = self._own_part(free, choices - whole.offsets[sources])
-        chances = np.bincount(choices - own, profile, len(profile))[choices - own]
+        part = self._own_part(free, choices - whole.offsets[sources])
+        chances = np.bincount(choices - part, profile, len(profile))[choices - part]
         # Choices that differ only in the others' actions fall into one row.
-        leaders = whole.offsets[sources] + own
+        leaders = whole.offsets[sources] + part
         counted = np.concatenate([[0], np.cumsum(leaders == choices)])
         used = np.flatnonzero(chances)
-        mix = csr_array((chances[used], (counted[leaders[used]], used)), (counted[-1], len(own)))
+        mix = csr_array((chances[used], (counted[leaders[used]], used)), (counted[-1], len(part)))
         mixed = Process(counted[whole.offsets], mix @ whole.transitions, np.asarray(mix @ payoffs))
         return rounded_up(mixed, np.asarray(mix @ abs(payoffs)))
 
@@ -119,8 +119,8 @@ class StateSpace:
         sources = self.process.sources
         if self.widths is None:
             return np.asarray(places * np.isin(self.owners, list(free))[sources])
-        own = np.zeros_like(places)
+        part = np.zeros_like(places)
         for player in free:
             stride = self.widths[:, player + 1 :].prod(axis=1)[sources]
-            own += places // stride % self.widths[sources, player] * stride
-        return own
+            part += places // stride % self.widths[sources, player] * stride
+        return part

@@ -75,12 +75,12 @@ def read_shares(
 
 def joint(strategies: Iterable[Shares]) -> Floats:
     """Give the probability of each choice."""
-    return np.asarray(np.prod([own.of_choices for own in strategies], axis=0))
+    return np.asarray(np.prod([shares.of_choices for shares in strategies], axis=0))
 
 
 def first_gaps(space: StateSpace, strategies: Sequence[Shares]) -> Bools:
     """Give the silent states that play can reach, where players who are left out do anything."""
-    silent = np.any([own.silent for own in strategies], axis=0)
+    silent = np.any([shares.silent for shares in strategies], axis=0)
     if not silent.any():
         return np.asarray(silent)
     chain = space.process.mixing(joint(strategies) * ~silent[space.process.sources])

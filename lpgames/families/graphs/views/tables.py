@@ -28,10 +28,10 @@ def strategy_frame(policy: Sequence[GraphStrategy], occupancies: Array | None) -
 
     rows = []
     with task("Listing the strategy", total=sum(map(len, policy))) as advance:
-        for own in policy:
-            for number, place in enumerate(own.places.tolist(), 1):
-                name, pairs = own.name(place), zip(*own.at(place), strict=True)
-                rows += [(own.player + 1, name, str(action), p) for action, p in pairs if p]
+        for strategy in policy:
+            for number, place in enumerate(strategy.places.tolist(), 1):
+                name, pairs = strategy.name(place), zip(*strategy.at(place), strict=True)
+                rows += [(strategy.player + 1, name, str(action), p) for action, p in pairs if p]
                 if not number % 4096:
                     advance(4096)
     frame = pd.DataFrame(rows, columns=["player", "state", "action", "probability"])
@@ -63,10 +63,15 @@ def opening_frame(policy: Sequence[GraphStrategy], values: Array) -> "pd.DataFra
     order = breadth_first_order(chain.transitions, graph.start, return_predecessors=False)
     number: Any = as_fraction if profile.dtype == object else float
     rows = [
-        (own.name(place), own.player + 1, _play(*own.at(place), number), number(values[place]))
+        (
+            strategy.name(place),
+            strategy.player + 1,
+            _play(*strategy.at(place), number),
+            number(values[place]),
+        )
         for place in order[np.diff(graph.offsets)[order] > 1][:_OPENING_STATES].tolist()
-        for own in policy
-        if graph.owners[place] in (own.player, SIMULTANEOUS)
+        for strategy in policy
+        if graph.owners[place] in (strategy.player, SIMULTANEOUS)
     ]
     value = "value" if len(policy) == 1 else "value for player 1"
     frame = pd.DataFrame(rows, columns=["state", "player", "play", value])
