@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from lpgames.catalog.cant_stop import MARKERS, CantStop, advance, pairings, rolls
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import MARKERS, advance, pairings, rolls
 from lpgames.families.cant_stop.solve.turn_graph import placements
 
 RESIDUAL = 1e-6

@@ -2,12 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
-from lpgames.catalog.cant_stop import MARKERS, ROLL, STOP, CantStop, Move, Position
+from lpgames.catalog.cant_stop_moves import MARKERS, ROLL, STOP, Move, Position
 from lpgames.core.parameters import require_choice, require_whole
 from lpgames.errors import InputError
 
 _LARGEST_WEIGHT = 1_000_000
+
+
+class Board(Protocol):
+    """What the rule reads of a `CantStop`, which imports this module to offer the rule."""
+
+    @property
+    def sides(self) -> int: ...
+    @property
+    def columns_to_win(self) -> int: ...
+    def bank(self, state: Position) -> Position: ...
+    def winner(self, state: Position) -> int | None: ...
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,7 @@ class RuleOf28:
 
     Examples
     --------
+    >>> from lpgames.catalog import CantStop
     >>> game = CantStop()
     >>> rule = RuleOf28(game)
     >>> rule(game.parse_position("2:0+1,4:0+1,7:0+1")), rule(game.parse_position("6:0+5,7:0+5"))
@@ -39,7 +52,7 @@ class RuleOf28:
     'stop'
     """
 
-    game: CantStop
+    game: Board
     progress_weights: tuple[int, ...] = ()
     move_weights: tuple[int, ...] = ()
     marker: int = 6

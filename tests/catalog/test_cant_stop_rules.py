@@ -5,7 +5,7 @@ from itertools import combinations, product
 import pytest
 
 from lpgames.catalog import CantStop
-from lpgames.catalog.cant_stop import offers, rolls
+from lpgames.catalog.cant_stop_moves import offers, rolls
 from lpgames.catalog.rule_of_28 import RuleOf28
 from lpgames.core.rules import random_move
 from lpgames.errors import InputError

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from lpgames.catalog.cant_stop import CantStop, Position
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import Position
 from lpgames.core.assessments import Advice, Evaluation
 from lpgames.core.attempts import first_proof
 from lpgames.core.claims import Claim
@@ -95,7 +96,7 @@ class CantStopFamily(Family[BestPlay, TableProof]):
 
 
 def _refuses_one_by_one(traits: Traits) -> UnsupportedError | None:
-    # Every state has at least one roll. The method itself counts them all.
+    # There are more rolls than the declared states. The method itself counts them all.
     return too_many_rolls(traits.states) if traits.players == 1 else None
 
 

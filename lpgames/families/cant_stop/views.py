@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from lpgames.catalog.cant_stop import Position, rolls
+from lpgames.catalog.cant_stop_moves import Position, rolls
 from lpgames.core.proofs import Views
 from lpgames.families.cant_stop.solve.one_by_one import one_turn
 from lpgames.families.cant_stop.solve.play import BestPlay

@@ -157,6 +157,7 @@ def test_a_corrupted_race_fails():
         ({"game": CantStop(), "method": "lp"}, TooLargeError, "Use newton"),
         ({"game": CantStop(6, 2, 0, 1), "method": "lp"}, TooLargeError, "times rolls"),
         ({"game": CantStop(), "exact": True}, TooLargeError, "states"),
+        ({"game": CantStop(3, 2), "exact": True}, TooLargeError, "Exact"),
         ({"game": DUEL, "method": "lp"}, UnsupportedError, "not one linear program"),
         ({"game": DUEL, "store": "unused"}, UnsupportedError, "--store"),
         ({"game": CantStop(2, 1), "scheduler": "unused"}, InputError, "needs --store"),

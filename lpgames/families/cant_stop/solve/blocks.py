@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lpgames.catalog.cant_stop import Markers
+from lpgames.catalog.cant_stop_moves import Markers
 from lpgames.core.alignment import aligned_zeros
 from lpgames.families.cant_stop.solve.batches import Batches, batches
 from lpgames.families.cant_stop.solve.lanes import LANES

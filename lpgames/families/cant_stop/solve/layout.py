@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import combinations, product
 from typing import TypeAlias
 
-from lpgames.catalog.cant_stop import MARKERS
+from lpgames.catalog.cant_stop_moves import MARKERS
 
 Key: TypeAlias = tuple[int, ...]
 

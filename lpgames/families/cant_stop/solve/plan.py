@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import MARKERS, CantStop, count_turn_states, rolls
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import MARKERS, count_turn_states, rolls
 from lpgames.errors import CertificationError, TooLargeError
 from lpgames.families.cant_stop.solve.lanes import LANES
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import ROLL, STOP, CantStop, Markers, Move, Position, offers, rolls
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import ROLL, STOP, Markers, Move, Position, offers, rolls
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import InputError
 from lpgames.families.cant_stop.model import TIE

@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lpgames.catalog.cant_stop import MARKERS, CantStop, Markers
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import MARKERS, Markers
 from lpgames.catalog.rule_of_28 import RuleOf28
 from lpgames.core.compiled import kernel_with
 

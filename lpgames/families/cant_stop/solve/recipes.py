@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lpgames.catalog.cant_stop import MARKERS, pairings, rolls
+from lpgames.catalog.cant_stop_moves import MARKERS, pairings, rolls
 
 # The choices that a roll can offer once the markers a < b < c are out, in the kernel's order.
 # All the pairings of a roll have one total, which rules out every other set.

@@ -9,7 +9,8 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import CantStop, Markers, Position, count_turn_states, rolls
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import Markers, Position, count_turn_states, rolls
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.progress import log, task
 from lpgames.errors import TooLargeError, flag

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import MARKERS, Markers, advance, offers
+from lpgames.catalog.cant_stop_moves import MARKERS, Markers, advance, offers
 from lpgames.core.arrays import Floats, Ints
 
 

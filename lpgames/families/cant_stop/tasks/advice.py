@@ -1,6 +1,7 @@
 """Which pairing to take in Can't Stop, and whether to stop."""
 
-from lpgames.catalog.cant_stop import MARKERS, ROLL, STOP, CantStop, Move, Position
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import MARKERS, ROLL, STOP, Move, Position
 from lpgames.catalog.rule_of_28 import RuleOf28
 from lpgames.core.assessments import ActionValue, Advice
 from lpgames.core.policies import GivenPolicy
@@ -74,7 +75,7 @@ def _estimate(game: CantStop, state: Position, reason: str) -> Advice:
     def worth(before: Position, action: Move | str) -> float:
         after = game.play(before, action)
         if game.players == 1:
-            played = simulate_rule(rule, after, games=games, seed=0)
+            played = simulate_rule(game, rule, after, games=games, seed=0)
             errors.append(played.standard_error or 0.0)
             return played.values[0] + (action == STOP)
         policies = [GivenPolicy("rule-of-28", function=rule)] * game.players

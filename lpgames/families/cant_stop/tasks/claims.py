@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
-from lpgames.catalog.cant_stop import ROLL, STOP, CantStop, Position
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import ROLL, STOP, Position
 from lpgames.core.arrays import Floats
 from lpgames.core.claims import Claim
 from lpgames.core.options import Standard

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import CantStop, Position
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import Position
 from lpgames.core.family import Attempt
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.progress import task

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import ROLL, STOP, CantStop, Position
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import ROLL, STOP, Position
 from lpgames.catalog.rule_of_28 import RuleOf28
 from lpgames.core.assessments import Evaluation
 from lpgames.core.options import Trial
@@ -50,7 +51,7 @@ def evaluate(
             )
     rule = policies[0].function
     if type(rule) is RuleOf28 and rule.game == game and game.players == 1 and not start.moves:
-        return simulate_rule(rule, start, games=trial.games or RULE_GAMES, seed=trial.seed)
+        return simulate_rule(game, rule, start, games=trial.games or RULE_GAMES, seed=trial.seed)
     return simulate(game, with_optimal_play(policies), start, games=trial.games, seed=trial.seed)
 
 
@@ -68,9 +69,11 @@ def _exactly(
     return replace(evaluation, losses=(max(float(evaluation.values[0] - best), 0.0),))
 
 
-def simulate_rule(rule: RuleOf28, start: Position, *, games: int, seed: int) -> Evaluation:
+def simulate_rule(
+    game: CantStop, rule: RuleOf28, start: Position, *, games: int, seed: int
+) -> Evaluation:
     """Play the rule of 28 alone, in compiled code. No move may be pending at `start`."""
-    game, spent = rule.game, 0
+    spent = 0
     if start.phase == "stop or roll":
         spent = rule(start) == STOP
         start = game.play(start, STOP if spent else ROLL)

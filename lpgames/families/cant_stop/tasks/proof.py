@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import CantStop, Position
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import Position
 from lpgames.core.options import Options
 from lpgames.core.progress import task
 from lpgames.core.proofs import Proof

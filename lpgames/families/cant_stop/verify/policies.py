@@ -12,7 +12,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import CantStop, Markers, Position, advance, offers
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import Markers, Position, advance, offers
 from lpgames.core.arrays import Floats
 from lpgames.core.progress import task
 from lpgames.errors import UnsupportedError

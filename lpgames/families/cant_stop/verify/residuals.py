@@ -13,7 +13,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lpgames.catalog.cant_stop import MARKERS, CantStop, Position, pairings, rolls
+from lpgames.catalog.cant_stop import CantStop
+from lpgames.catalog.cant_stop_moves import MARKERS, Position, pairings, rolls
 from lpgames.core.arrays import Bools, Floats, Ints
 from lpgames.core.compiled import kernel
 from lpgames.families.cant_stop.model import TIE
