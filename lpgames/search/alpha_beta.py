@@ -140,11 +140,11 @@ def _bring_forward(node: Any, move: Any) -> None:
         place += 1
         if place == node.count:
             return
-    own = moves[place]  # It may differ from `move` in type, as 1 does from 1.0.
+    listed = moves[place]  # It may differ from `move` in type, as 1 does from 1.0.
     while place:
         moves[place] = moves[place - 1]
         place -= 1
-    moves[0] = own
+    moves[0] = listed
 
 
 def _absorb(node: Any, child: Any, ordering: bool) -> None:

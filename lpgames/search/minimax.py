@@ -75,20 +75,20 @@ def maxn(tree: Tree, depth: int) -> Finding:
 
 
 def _preferred(options: list[_Outlook], player: int, win_or_lose: bool) -> _Outlook:
-    def own(option: _Outlook) -> Number:
+    def payoff(option: _Outlook) -> Number:
         return option.values[player]
 
     def wins(option: _Outlook) -> bool:
-        return own(option) == max(option.values) > min(option.values)
+        return payoff(option) == max(option.values) > min(option.values)
 
     endings = [option for option in options if option.real]
     if win_or_lose and 0 < len(endings) < len(options):
-        ending = max(endings, key=own)
+        ending = max(endings, key=payoff)
         if wins(ending):
             options = endings
-        elif own(ending) < max(ending.values):
+        elif payoff(ending) < max(ending.values):
             options = [option for option in options if not option.real]
-    choice = max(options, key=own)
+    choice = max(options, key=payoff)
     if not wins(choice):
         return choice
     alike = [option for option in options if option.values == choice.values]

@@ -60,7 +60,7 @@ def _node(tree: Tree, ply: int) -> _Node:
     return _Node(ply, -largest, largest)
 
 
-class _Rules:
+class _PlainEngine:
     """A tree as the search reads it. Recent turns are kept, within about `memory` bytes."""
 
     def __init__(self, tree: Tree, memory: int) -> None:
@@ -98,13 +98,13 @@ class PlainAlphaBeta:
 
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self._tree = tree
-        self._rules = _Rules(tree, spare := settings.memory_allowed // _SHARE_FOR_THE_RULES)
+        self._engine = _PlainEngine(tree, spare := settings.memory_allowed // _SHARE_FOR_THE_RULES)
         self._table = Table(
             settings.memory_allowed - spare, settings.replacement or REPLACEMENTS[0]
         )
         self._parts = SimpleNamespace(
-            advance=_Rules.advance,
-            expand=_Rules.expand,
+            advance=_PlainEngine.advance,
+            expand=_PlainEngine.expand,
             recall=Table.recall if settings.memory_allowed else _forget,
             remember=Table.remember if settings.memory_allowed else _forget,
         )
@@ -122,7 +122,7 @@ class PlainAlphaBeta:
         self._path += [_node(tree, ply) for ply in range(len(self._path), depth + 1)]
         root.depth, root.alpha, root.beta = depth, -BEYOND_ALL_SCORES, BEYOND_ALL_SCORES
         budget = _NODES_BETWEEN_GLANCES if tree.deadline < math.inf else 1_000_000
-        given = self._ordering, tree.tally, self._rules, self._table, self._parts
+        given = self._ordering, tree.tally, self._engine, self._table, self._parts
         ply = alpha_beta.START
         while (ply := alpha_beta.search(self._path, ply, budget, *given)) != alpha_beta.FINISHED:
             tree.check_clock()
