@@ -27,7 +27,6 @@ from lpgames.errors import (
 from lpgames.families.graphs.model.protocol import require_small
 from lpgames.families.graphs.solve.exact import ExactAnswer
 from lpgames.families.graphs.tasks.advice import advised_state, rank_actions
-from lpgames.families.graphs.tasks.best_response_lp import best_response
 from lpgames.families.graphs.tasks.bounds import (
     BoundedPolicy,
     bound,
@@ -38,6 +37,7 @@ from lpgames.families.graphs.tasks.candidates import (
     INDUCTION,
     METHODS,
     MODIFIED,
+    best_response_lp,
     candidates,
     even_discount,
     refusal,
@@ -186,7 +186,7 @@ class Graphs(Family[Candidate, GraphProof]):
             log.info("The linear program is too large to take part in the cross-check.")
             return
         for player in (0, 1):
-            value = best_response(proof.bounded.forms, proof.bounded.answer.profile, player)
+            value = best_response_lp(proof.bounded.forms, proof.bounded.answer.profile, player)
             slack = (attempt.options.tolerance or 0) + _LP_AGREEMENT / 2 * max(1, abs(value))
             yield Opinion(f"best-response-lp-{player + 1}", value, (value - slack, value + slack))
 

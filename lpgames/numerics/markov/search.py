@@ -149,7 +149,7 @@ def _spread_backward(
         done += 1
 
 
-def end_components(process: Process, allowed: Bools) -> tuple[Ints, Bools]:
+def end_components(process: Process, allowed: Bools | bool = True) -> tuple[Ints, Bools]:
     """Find where `allowed` choices can keep play going for ever.
 
     Give a label for each state, which those of one maximal end component share, and the choices

@@ -25,6 +25,11 @@ class StochasticGame:
     owners: Array
     start: int = 0
 
+    @classmethod
+    def alone(cls, process: Process, start: int = 0) -> "StochasticGame":
+        """Give every choice of a process, with one reward each, to one player."""
+        return cls(process.paying(process.rewards[:, None]), np.zeros(process.size, np.int8), start)
+
     @property
     def columns(self) -> int:
         return int(self.process.rewards.shape[1])

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import CertificationError, TooLargeError
@@ -37,10 +37,7 @@ def with_an_end(
         return
     if path.doomed[game.start]:
         raise CertificationError("No policy is sure to end.")
-    merged, owners = path.process, np.zeros(path.process.size, np.int8)
-    ready = StochasticGame(
-        merged.paying(merged.rewards[:, None]), owners, int(path.places[game.start])
-    )
+    ready = StochasticGame.alone(path.process, int(path.places[game.start]))
     for answer in method(ready):
         values = np.where(path.doomed, -np.inf, answer.values[path.places, 0])
         for tie in _TIES:
@@ -69,10 +66,7 @@ def balance(process: Process) -> csr_array:
             f"The linear program would have {count:,} constraints, past the limit of "
             f"{MOST_CHOICES_FOR_LP:,}. Use the default method."
         )
-    itself = csr_array(
-        (np.ones(count), process.sources, np.arange(count + 1)), (count, process.size)
-    )
-    return csr_array(itself - process.transitions)
+    return csr_array(eye_array(process.size, format="csr")[process.sources] - process.transitions)
 
 
 def linear_program(game: StochasticGame, backend: lp.Backend | None = None) -> Iterator[Answer]:

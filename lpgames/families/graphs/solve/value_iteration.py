@@ -76,7 +76,7 @@ def with_rivals(game: StochasticGame, accuracy: float) -> Iterator[Answer]:
         yield from value_iteration(game, accuracy)
     except CertificationError as error:
         failure = error
-    if end_components(process, np.ones(len(process.rewards), bool))[1].any():
+    if end_components(process)[1].any():
         for horizon in _HORIZONS:
             answer = next(value_iteration(game.discounted(1 - 1 / horizon), accuracy))
             yield replace(answer, values=total_reward(process.mixing(answer.profile))[0])

@@ -32,7 +32,7 @@ class BoundedPolicy:
     @cached_property
     def values(self) -> Floats:
         """The candidate's values, moved inside the bounds."""
-        lower, upper, _ = self.enclosure
+        lower, upper = self.enclosure
         return np.asarray(np.fmin(np.fmax(self.answer.values, lower), upper))
 
     @cached_property
@@ -62,7 +62,7 @@ class BoundedPolicy:
         forms = self.forms
         if not forms.single_valued or forms.preferences is not None:
             return None
-        ends = (forms.sign * float(side[forms.graph.start, 0]) for side in self.enclosure[:2])
+        ends = (forms.sign * float(side[forms.graph.start, 0]) for side in self.enclosure)
         lower, upper = sorted(ends)
         return lower + 0.0, upper + 0.0
 
@@ -96,7 +96,7 @@ def refuse_divergence_early(forms: GraphForms, method: str) -> None:
     process = forms.stochastic_game.process
     if method in _DIRECT or forms.average or forms.simultaneous or process.leaks.all():
         return
-    looping = end_components(process, np.ones(len(process.rewards), bool))[1]
+    looping = end_components(process)[1]
     if process.rewards[looping].any():
         answer = newton(forms.stochastic_game)
         if not np.isfinite(answer.values[forms.graph.start]).all():

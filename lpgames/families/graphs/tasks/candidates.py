@@ -5,8 +5,15 @@ from functools import partial
 
 import numpy as np
 
+from lpgames.core.arrays import Floats
 from lpgames.core.traits import Traits
-from lpgames.errors import HiddenInformationError, NotApplicableError, UnsupportedError, flag
+from lpgames.errors import (
+    CertificationError,
+    HiddenInformationError,
+    NotApplicableError,
+    UnsupportedError,
+    flag,
+)
 from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.solve import average, solitaire
 from lpgames.families.graphs.solve.newton import newton
@@ -21,7 +28,7 @@ from lpgames.families.graphs.verify.bellman import TOLERANCE
 from lpgames.numerics import lp
 from lpgames.numerics.markov.chains import skipping
 from lpgames.numerics.markov.policy_iteration import policy_iteration
-from lpgames.numerics.markov.stochastic_game import Answer
+from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
 INDUCTION, MODIFIED = "backward-induction", "modified-policy-iteration"
 METHODS = (INDUCTION, "newton", "shapley", "policy-iteration", MODIFIED, "value-iteration", "lp")
@@ -125,3 +132,13 @@ def residuals_by_method(forms: GraphForms) -> dict[str, list[float]]:
         for method in valid_methods(forms)
         if method != "lp"
     }
+
+
+def best_response_lp(forms: GraphForms, profile: Floats, player: int) -> float:
+    """Give the first player's value when `player` replies to the other by linear programming."""
+    utilities, sign = forms.utilities, 1 - 2 * player
+    process = utilities.open_to([player], profile, sign * utilities.process.rewards[:, 0])
+    game = StochasticGame.alone(process, utilities.start)
+    for answer in solitaire.with_an_end(game, solitaire.linear_program):
+        return forms.sign * sign * float(answer.values[utilities.start, 0])
+    raise CertificationError(f"Player {player + 1}'s best-response LP could not be solved.")

@@ -53,8 +53,7 @@ def judge(forms: GraphForms, claim: Claim, standard: Standard, solve: OptimalPla
 def _most(space: StateSpace, profile: Floats, free: Collection[int], payoffs: Floats) -> Floats:
     """Bound the most that the `free` players can get. A solver supplies only the first guess."""
     process = space.open_to(free, profile, payoffs)
-    game = StochasticGame(process.paying(process.rewards[:, None]), np.zeros(process.size, np.int8))
-    return ceiling(process, newton(game).values[:, 0]).bounds
+    return ceiling(process, newton(StochasticGame.alone(process)).values[:, 0])
 
 
 def _guarantee(forms: GraphForms, profile: Floats, player: int) -> float:
@@ -108,7 +107,7 @@ def _in_total(utilities: StateSpace, profile: Floats) -> tuple[list[float], list
     linear = total_reward(utilities.process.mixing(profile))[0]
     values, best = [], []
     for player, guess in enumerate(linear.T):
-        floor = bellman.least(utilities, profile, (), player, guess).bounds[utilities.start]
+        floor = bellman.least(utilities, profile, (), player, guess)[utilities.start]
         # The linear solve is the neater figure, but only the floor is proven.
         near = abs(guess[utilities.start] - floor) <= bellman.TOLERANCE * abs(floor) + 1e-13
         values.append(float(guess[utilities.start] if near else floor))
@@ -126,7 +125,7 @@ def _on_average(utilities: StateSpace, profile: Floats) -> tuple[list[float], li
     process = bellman.per_decision(utilities)
     optimal = next(average.policy_iteration(process))
     bias = np.asarray(optimal.bias)
-    lower, upper, _ = bellman.enclose_average(process, profile, bias)
+    lower, upper = bellman.enclose_average(process, profile, bias)
 
     def explain(player: int, gain: Number) -> str:
         chain, top = process.mixing(profile), optimal.values[:, 0]
@@ -166,7 +165,7 @@ def _judge_values(
     space, notes = forms.space, []
     if forms.single_valued and forms.preferences is None:
         proof = _closest(solve, (tolerance or 0) / 10 or None)
-        lower, upper = (forms.sign * side[:, 0] for side in proof.enclosure[:2][:: forms.sign])
+        lower, upper = (forms.sign * side[:, 0] for side in proof.enclosure[:: forms.sign])
     else:
         if profile is None:
             if forms.simultaneous:
@@ -174,8 +173,8 @@ def _judge_values(
             profile = solve(None).answer.profile
             notes.append("The values were held to the equilibrium that `solve` finds.")
         guess = total_reward(space.process.mixing(profile))[0][:, 0]
-        lower = bellman.least(space, profile, (), 0, guess).bounds
-        upper = bellman.most(space, profile, (), 0, guess).bounds
+        lower = bellman.least(space, profile, (), 0, guess)
+        upper = bellman.most(space, profile, (), 0, guess)
     verdict = judge_state_values(space, forms.shown, claimed, (lower, upper), tolerance)
     return replace(verdict, notes=(*verdict.notes, *notes))
 

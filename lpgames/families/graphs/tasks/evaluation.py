@@ -155,8 +155,8 @@ def _certified(
     chain = chain.paying(rewards)
     for values, bias in _offers(chain, method, accuracy, on_average):
         if bias is None:
-            lower = -ceiling(rounded_up(chain.paying(-rewards), gross), -values).bounds[start]
-            upper = ceiling(rounded_up(chain, gross), values).bounds[start]
+            lower = -ceiling(rounded_up(chain.paying(-rewards), gross), -values)[start]
+            upper = ceiling(rounded_up(chain, gross), values)[start]
         else:
             enclosure = enclose_average(chain, np.ones(chain.size), bias)
             lower, upper = enclosure.lower[start, 0], enclosure.upper[start, 0]

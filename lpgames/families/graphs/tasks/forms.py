@@ -167,7 +167,7 @@ class GraphForms:
         """What two players' utilities always add up to, even in endless play, which pays 0."""
         process = self.utilities.process
         total = constant_sum(process)
-        if total and end_components(process, np.ones(len(process.rewards), bool))[1].any():
+        if total and end_components(process)[1].any():
             return None
         return total
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from lpgames.core.arrays import Floats
 from lpgames.families.graphs.model.state_graph import CHANCE
-from lpgames.families.graphs.verify.ceiling import ROUNDOFF, Ceiling, ceiling, margins
+from lpgames.families.graphs.verify.ceiling import ROUNDOFF, ceiling, margins
 from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.numerics.markov.chains import long_run, skipping
 from lpgames.numerics.markov.process import Process
@@ -33,7 +33,6 @@ class Enclosure(NamedTuple):
 
     lower: Floats
     upper: Floats
-    endless: bool = False
 
     def widths(self) -> Floats:
         """Give each state's total gap."""
@@ -65,19 +64,18 @@ def constant_sum(process: Process) -> float | None:
 
 
 def most(
-    space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats | None
-) -> Ceiling:
+    space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats
+) -> Floats:
     """Bound the most that the `free` players can get for `player`."""
     return ceiling(space.open_to(free, profile, space.process.rewards[:, player]), guess)
 
 
 def least(
-    space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats | None
-) -> Ceiling:
+    space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats
+) -> Floats:
     """Bound the least to which the `free` players can hold `player`."""
     process = space.open_to(free, profile, -space.process.rewards[:, player])
-    bounds, endless = ceiling(process, None if guess is None else -guess)
-    return Ceiling(-bounds, endless)
+    return -ceiling(process, -guess)
 
 
 def enclose(space: StateSpace, profile: Floats, guess: Floats) -> Enclosure:
@@ -85,11 +83,7 @@ def enclose(space: StateSpace, profile: Floats, guess: Floats) -> Enclosure:
     opponents = range(1, space.players) if guess.shape[1] == 1 else ()
     lower = [least(space, profile, opponents, p, at) for p, at in enumerate(guess.T)]
     upper = [most(space, profile, [p], p, at) for p, at in enumerate(guess.T)]
-    return Enclosure(
-        np.stack([side.bounds for side in lower], axis=1),
-        np.stack([side.bounds for side in upper], axis=1),
-        any(side.endless for side in lower + upper),
-    )
+    return Enclosure(np.stack(lower, axis=1), np.stack(upper, axis=1))
 
 
 def enclose_by_residuals(space: StateSpace, profile: Floats, values: Floats) -> Enclosure | None:
@@ -124,10 +118,10 @@ def enclose_average(process: Process, profile: Floats, bias: Floats) -> Enclosur
 
 def _average_ceiling(process: Process, bias: Floats) -> Floats:
     """Play settles in an end component, where no step earns more than its largest residual."""
-    labels, inside = end_components(process, np.ones(len(process.rewards), bool))
+    labels, inside = end_components(process)
     here = bias[process.sources]
     residuals = process.look_ahead(bias) - here + margins(process, bias) + 2 * ROUNDOFF * abs(here)
     worth = np.full(process.size, -np.inf)
     np.maximum.at(worth, labels[process.sources[inside]], residuals[inside])
     settling = merging(process.paying(np.zeros(len(inside))), labels, inside, worth)
-    return ceiling(settling).bounds[labels]
+    return ceiling(settling)[labels]

@@ -9,13 +9,11 @@ value of the process that pays two margins more a step, and need not be trusted.
 Lower bounds are the ceilings of the negated rewards.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.compiled import kernel
-from lpgames.errors import CertificationError
+from lpgames.errors import CertificationError, flag
 from lpgames.numerics.markov.chains import closed_classes
 from lpgames.numerics.markov.linear import solve_transient
 from lpgames.numerics.markov.process import Process
@@ -32,26 +30,19 @@ _SPARE_ROUNDINGS = 4
 """Beyond a row's own sum: for its probabilities, the discount, the reward and the comparison."""
 
 
-class Ceiling(NamedTuple):
-    """Upper bounds by state, and whether play could go on for ever anywhere."""
-
-    bounds: Floats
-    endless: bool = False
-
-
-def ceiling(process: Process, guess: Floats | None = None) -> Ceiling:
+def ceiling(process: Process, guess: Floats | None = None) -> Floats:
     """Bound the greatest total reward from each state. It is infinite where none was proven."""
     bounds = np.zeros(process.size) if guess is None else np.nan_to_num(guess, posinf=0, neginf=0)
     # Bounds that are still falling may hold, but they are not yet tight.
     if _relax(process, bounds, _FIRST_SWEEPS) and _proves(process, bounds):
-        return Ceiling(bounds)
+        return bounds
     path = as_shortest_path(process)
     merged = np.zeros(path.process.size)
     merged[path.places] = bounds
     bounds = _search(path.process, merged)[path.places]
     unbounded = can_reach(process, bounds == np.inf)
     bounds[path.doomed], bounds[unbounded] = -np.inf, np.inf
-    return Ceiling(bounds, bool((path.idle | path.doomed | unbounded).any()))
+    return bounds
 
 
 def margins(process: Process, values: Floats) -> Floats:
@@ -96,7 +87,7 @@ def _search(process: Process, bounds: Floats) -> Floats:
         _relax(process, bounds, _LATER_SWEEPS)
         if _proves(process, bounds):
             return bounds
-    raise CertificationError(f"No bound was proven in {_MOST_ROUNDS} rounds. Try `solve --exact`.")
+    raise CertificationError(f"No bound was proven in {_MOST_ROUNDS} rounds. Try {flag('exact')}.")
 
 
 def _without(process: Process, unbounded: Array, guess: Floats) -> Floats:
