@@ -18,6 +18,7 @@ from lpgames.game import Simultaneous, Terminal
 
 LARGEST_PAYOFF = 1e300
 MOST_TABLE_PLAYERS = 30
+"""A player is an axis, and NumPy multiplies arrays of at most 32."""
 
 
 @dataclass(frozen=True, eq=False)

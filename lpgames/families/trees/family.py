@@ -48,25 +48,29 @@ class Trees(Family[Profile, Proof]):
         return Forms(preferring, self.problem.lock)
 
     def methods(self) -> Sequence[Method[Profile]]:
-        row, concept = self._row, self._concept
+        row, concept, rational = self._row, self._concept, needs.rational_equilibria
         pair = (needs.two_players, needs.perfect_recall)
-        bimatrix = (needs.rational_equilibria, *pair)
+        bimatrix = (rational, *pair)
         duel = (*bimatrix, needs.constant_sum)
         # Equilibria agree on a constant sum of utilities, but not on the payoffs behind them.
         compared = ["cross_check"] if self.problem.preferences is None else []
-        lp = ["exact", "solver", "lock", *compared]
+        by_lp = ["exact", "solver", "lock", *compared]
         # A table's two forms are one program, so neither can check the other.
         tree = self.forms.table is None
         programs = [
-            row("sequence", zero_sum.by_sequence_form, duel, lp, ["cfr", *["normal"] * tree]),
-            row("normal", zero_sum.by_normal_form, duel, lp, [*["sequence"] * tree, "cfr"]),
+            row("sequence", zero_sum.by_sequence_form, duel, by_lp, ["cfr", *["normal"] * tree]),
+            row("normal", zero_sum.by_normal_form, duel, by_lp, [*["sequence"] * tree, "cfr"]),
         ][:: 1 if tree else -1]
         listing = ["exact", "all_equilibria", *compared]
         return [
             *programs,
-            row("cfr", zero_sum.by_cfr, duel, ["lock", *compared], [lp.name for lp in programs]),
-            row("backward-induction", nash.by_backward_induction, [needs.perfect_information]),
-            row("best-response", nash.by_best_response, [needs.one_player]),
+            row("cfr", zero_sum.by_cfr, duel, ["lock", *compared], [one.name for one in programs]),
+            row(
+                "backward-induction",
+                nash.by_backward_induction,
+                [rational, needs.perfect_information],
+            ),
+            row("best-response", nash.by_best_response, [rational, needs.one_player]),
             row("lemke", nash.by_lemke, bimatrix),
             row("enumeration", nash.by_enumeration, bimatrix, listing),
             concept("correlated", partial(correlation.by_correlation, coarse=False)),
@@ -74,9 +78,7 @@ class Trees(Family[Profile, Proof]):
             concept("commitment", partial(commitment.by_commitment, leader=0), *pair),
             concept("commitment-by-2", partial(commitment.by_commitment, leader=1), *pair),
             concept("dominance", selection.by_dominance),
-            concept(
-                "max-entropy", selection.by_max_entropy, needs.table, *pair, needs.constant_sum
-            ),
+            concept("max-entropy", selection.by_max_entropy, needs.constant_sum_table),
         ]
 
     def _row(

@@ -15,7 +15,7 @@ from lpgames.core.stopwatch import importing
 from lpgames.core.tolerances import CFR_SHARE, SOLVE_SHARE
 from lpgames.errors import CertificationError, TooLargeError, UnsupportedError, flag
 from lpgames.numerics import lp
-from lpgames.numerics.saddle.bilinear import Bilinear, tamed
+from lpgames.numerics.saddle.bilinear import Bilinear, without_huge_entries
 from lpgames.numerics.saddle.programs import (
     Plans,
     exact_plans,
@@ -122,7 +122,9 @@ def _candidates(program: Bilinear, named: lp.Backend | None) -> Iterator[tuple[s
     if named:
         yield by_cvxpy(named)
     if not program.is_table:
-        yield from (by_cvxpy(lp.SIMPLEX, shown) for shown in chain([program], tamed(program)))
+        yield from (
+            by_cvxpy(lp.SIMPLEX, shown) for shown in chain([program], without_huge_entries(program))
+        )
         yield from map(by_cvxpy, (lp.INTERIOR_POINT, lp.CLARABEL))
         return
     size = program.matrix.size
@@ -130,7 +132,7 @@ def _candidates(program: Bilinear, named: lp.Backend | None) -> Iterator[tuple[s
     yield by_cvxpy(highs)
     yield "tableau", tableau_plans(program, np.float64)
     yield "tableau", tableau_plans(program, np.longdouble)
-    yield from (by_cvxpy(highs, shown) for shown in tamed(program))
+    yield from (by_cvxpy(highs, shown) for shown in without_huge_entries(program))
     if size <= _FALLBACK_ENTRIES:
         first, second = precise_plans(program)
         yield "wide tableau", (list(map(float, first)), list(map(float, second)))

@@ -40,7 +40,7 @@ class Bilinear:
         return isinstance(self.matrix, np.ndarray)
 
 
-def tamed(game: Bilinear) -> Iterator[Bilinear]:
+def without_huge_entries(game: Bilinear) -> Iterator[Bilinear]:
     """List games without huge entries that may share an equilibrium with this one."""
     from scipy.sparse import coo_array
 

@@ -19,7 +19,7 @@ from lpgames.core.stopwatch import importing
 from lpgames.errors import CertificationError
 from lpgames.numerics import lp
 from lpgames.numerics.elimination import Vector
-from lpgames.numerics.saddle.bilinear import Bilinear, Entries, tamed
+from lpgames.numerics.saddle.bilinear import Bilinear, Entries, without_huge_entries
 from lpgames.numerics.saddle.sequences import Sequences
 from lpgames.numerics.saddle.tableau import optimal_mixes, precise_mixes
 from lpgames.numerics.simplex import float_basis, solve_exactly
@@ -110,7 +110,7 @@ def exact_plans(game: Bilinear, *, most_pivots: int | None = None) -> Plans:
         return pivot_from(basis, _FEW_PIVOTS)
     if game.is_table:
         return pivot_from(_basis_of(precise_plans(game), program), most_pivots)
-    for other in tamed(game):
+    for other in without_huge_entries(game):
         guess = float_basis(exact_program(first, second, other.exact_entries()))
         with suppress(CertificationError):
             return pivot_from(guess, _FEW_PIVOTS)

@@ -128,7 +128,7 @@ def test_a_subclass_is_read_through_its_rules():
     plain = as_table([[3, -1], [-2, 1]])
     table = type("Table", (Doubled, TableGame), {})(plain.payoffs, plain.labels)
     for method in None, "normal", "lemke", "correlated":
-        assert lpgames.solve(table, method=method).value == pytest.approx(2 / 7)
+        assert lpgames.solve(table, method=method).values[0] == pytest.approx(2 / 7)
     nodes = [Decision(0, ("stay", "go"), 1), Terminal((0,)), Terminal((5,))]
     assert lpgames.solve(type("Tree", (Doubled, TreeGame), {})(nodes, ("Ann",))).exact == (10,)
 

@@ -1,6 +1,7 @@
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -10,11 +11,13 @@ import lpgames
 from lpgames import Chance, Decision, Terminal
 from lpgames.catalog import Leduc, LiarsDice, OneCardPoker
 from lpgames.errors import (
+    CertificationError,
     ImperfectRecallError,
     InputError,
     TooLargeError,
     UnsupportedError,
 )
+from lpgames.families.trees.family import Trees
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,20 @@ def test_both_forms_agree_on_random_trees(seed):
 def test_cross_check_runs_every_method():
     values = lpgames.solve(PlainPoker(cards=3), cross_check=True).cross_check
     assert values == pytest.approx(dict.fromkeys(["sequence", "normal", "cfr"], -1 / 18), abs=1e-6)
+
+
+def test_methods_that_disagree_fail(monkeypatch):
+    honest = Trees.certify
+
+    def certify(family, candidate, attempt):
+        proof = honest(family, candidate, attempt)
+        if attempt.method != "normal":
+            return proof
+        return replace(proof, certificate=replace(proof.certificate, bounds=(1, 1)))
+
+    monkeypatch.setattr(Trees, "certify", certify)
+    with pytest.raises(CertificationError, match="disagree"):
+        lpgames.solve(PlainPoker(cards=3), cross_check=True)
 
 
 def test_cfr_meets_its_tolerance(reference):
@@ -259,7 +276,7 @@ def test_a_game_that_loops_has_no_tree():
         def play(self, state, action):
             return 700 if (state, action) == (999, "go") else super().play(state, action)
 
-    for task in (lpgames.solve, lpgames.payoff_table):
+    for task in (partial(lpgames.solve, method="sequence"), lpgames.payoff_table):
         with pytest.raises(UnsupportedError, match="can return to the state"):
             task(Loop(5000))
 

@@ -52,16 +52,16 @@ class PureStrategies:
 
     def actions(self, strategy: int) -> dict[Hashable, Action]:
         """Give a strategy's action at each information set that it covers."""
-        own = self.sequences
+        side = self.sequences
         chosen = zip(self.infosets, self.choices[strategy], strict=True)
-        return {own.infosets[i]: own.actions[i][place] for i, place in chosen if place >= 0}
+        return {side.infosets[i]: side.actions[i][place] for i, place in chosen if place >= 0}
 
     def labels(self) -> tuple[str, ...]:
         """Name each strategy by its actions: ``K=check; K:check/bet=call``."""
-        own = self.sequences
-        prefixes = [f"{own.names[i]}=" if len(self.infosets) > 1 else "" for i in self.infosets]
+        side = self.sequences
+        prefixes = [f"{side.names[i]}=" if len(self.infosets) > 1 else "" for i in self.infosets]
         moves = [
-            [f"{prefix}{action}" for action in own.actions[index]]
+            [f"{prefix}{action}" for action in side.actions[index]]
             for prefix, index in zip(prefixes, self.infosets, strict=True)
         ]
         return tuple(
@@ -103,13 +103,13 @@ def normal_form(game: Game, *, reduced: bool = False) -> NormalForm:
     """
     alternatives: Counter[int] = Counter()
 
-    def refuse_early(turn: Decision, own: Sequences) -> None:
+    def refuse_early(turn: Decision, side: Sequences) -> None:
         # Each further action adds at least one strategy, whose plan has an entry a sequence.
         alternatives[turn.player] += len(turn.actions) - 1
-        if alternatives[turn.player] * len(own) > _MOST_PLAN_ENTRIES:
+        if alternatives[turn.player] * len(side) > _MOST_PLAN_ENTRIES:
             raise TooLargeError(
                 f"The payoff table is too large to build: player {turn.player + 1} has over "
-                f"{len(own):,} moves to combine. {_WITHOUT_A_TABLE}"
+                f"{len(side):,} moves to combine. {_WITHOUT_A_TABLE}"
             )
 
     form = sequence_form(game, forgetful=True, most_nodes=MOST_TREE_NODES, on_infoset=refuse_early)
@@ -119,25 +119,25 @@ def normal_form(game: Game, *, reduced: bool = False) -> NormalForm:
 def from_sequence_form(form: SequenceForm, *, reduced: bool, order: Any = None) -> NormalForm:
     """Build the normal form. `order` is a sort key for the information sets in labels."""
     _require_small(form, reduced)
-    players = tuple(_pure_strategies(own, reduced, order) for own in form.players)
+    players = tuple(_pure_strategies(side, reduced, order) for side in form.players)
     payoffs = np.stack([_payoffs(form, players, player) for player in range(len(players))])
-    return NormalForm(TableGame(payoffs, tuple(own.labels() for own in players)), players)
+    return NormalForm(TableGame(payoffs, tuple(side.labels() for side in players)), players)
 
 
-def count_strategies(own: Sequences, *, reduced: bool) -> int:
+def count_strategies(side: Sequences, *, reduced: bool) -> int:
     """Count a player's pure strategies; with imperfect recall, bound the reduced ones above."""
-    full = math.prod(dict(zip(own.infosets, map(len, own.actions), strict=True)).values())
+    full = math.prod(dict(zip(side.infosets, map(len, side.actions), strict=True)).values())
     if not reduced:
         return full
-    ways = [1] * len(own)
-    for index in reversed(range(len(own.parent))):
-        ways[own.parent[index]] *= sum(ways[own.first[index] : own.first[index + 1]])
+    ways = [1] * len(side)
+    for index in reversed(range(len(side.parent))):
+        ways[side.parent[index]] *= sum(ways[side.first[index] : side.first[index + 1]])
     return min(ways[0], full)
 
 
 def fits(form: SequenceForm, *, reduced: bool) -> bool:
     """Tell whether the normal form is within the limits."""
-    counts = [count_strategies(own, reduced=reduced) for own in form.players]
+    counts = [count_strategies(side, reduced=reduced) for side in form.players]
     entries = max(counts) * max(map(len, form.players))
     return math.prod(counts) <= MOST_CELLS and entries <= _MOST_PLAN_ENTRIES
 
@@ -150,7 +150,7 @@ def shape_text(counts: Sequence[int]) -> str:
 def _require_small(form: SequenceForm, reduced: bool) -> None:
     if fits(form, reduced=reduced):
         return
-    shape = shape_text([count_strategies(own, reduced=reduced) for own in form.players])
+    shape = shape_text([count_strategies(side, reduced=reduced) for side in form.players])
     way_forward = (
         f"The reduced table fits: use {flag('reduced')}."
         if fits(form, reduced=True)
@@ -162,18 +162,18 @@ def _require_small(form: SequenceForm, reduced: bool) -> None:
     )
 
 
-def _pure_strategies(own: Sequences, reduced: bool, order: Any) -> PureStrategies:
-    first_listed = {key: index for index, key in reversed(list(enumerate(own.infosets)))}
+def _pure_strategies(side: Sequences, reduced: bool, order: Any) -> PureStrategies:
+    first_listed = {key: index for index, key in reversed(list(enumerate(side.infosets)))}
     infosets = sorted(first_listed.values())
     if order:
-        infosets.sort(key=lambda index: order(own.infosets[index]))
-    column_of = {own.infosets[index]: column for column, index in enumerate(infosets)}
-    room = count_strategies(own, reduced=reduced)
+        infosets.sort(key=lambda index: order(side.infosets[index]))
+    column_of = {side.infosets[index]: column for column, index in enumerate(infosets)}
+    room = count_strategies(side, reduced=reduced)
     choices = np.full((room, len(infosets)), _UNREACHED)
-    plans = np.zeros((room, len(own)), dtype=bool)
+    plans = np.zeros((room, len(side)), dtype=bool)
     plans[0, 0], count = True, 1
     for key, actions, parent, first in zip(
-        own.infosets, own.actions, own.parent, own.first, strict=False
+        side.infosets, side.actions, side.parent, side.first, strict=False
     ):
         chosen = choices[:, column_of[key]]
         open_rows = np.flatnonzero(
@@ -187,7 +187,7 @@ def _pure_strategies(own: Sequences, reduced: bool, order: Any) -> PureStrategie
         rows = np.flatnonzero(plans[:count, parent])
         plans[rows, first + chosen[rows]] = True
     rows = np.lexsort(choices[:count].T[::-1]) if infosets else np.arange(1)
-    return PureStrategies(own, infosets, choices[rows], plans[rows])
+    return PureStrategies(side, infosets, choices[rows], plans[rows])
 
 
 def _payoffs(form: SequenceForm, players: Sequence[PureStrategies], player: int) -> Array:
@@ -195,14 +195,16 @@ def _payoffs(form: SequenceForm, players: Sequence[PureStrategies], player: int)
     denominator = math.lcm(*{int(entry.denominator) for entry in entries})
     numerators = [int(entry * denominator) for entry in entries]
     fits_a_word = sum(map(abs, numerators)) < 2**63
-    table = np.zeros([len(own.plans) for own in players], np.int64 if fits_a_word else object)
+    table = np.zeros([len(side.plans) for side in players], np.int64 if fits_a_word else object)
     # Cells that differ only in the last player's sequence go into the table in one step.
     rows: dict[tuple[int, ...], Array] = {}
     for (*others, last), numerator in zip(form.cells, numerators, strict=True):
         row = rows.setdefault(tuple(others), np.zeros(table.shape[-1], table.dtype))
         row[players[-1].plans[:, last]] += numerator
     for sequences, row in rows.items():
-        masks = [own.plans[:, sequence] for own, sequence in zip(players, sequences, strict=False)]
+        masks = [
+            side.plans[:, sequence] for side, sequence in zip(players, sequences, strict=False)
+        ]
         table[reduce(np.logical_and.outer, masks) if masks else ...] += row
     distinct, places = np.unique(table, return_inverse=True)
     exact = np.array([Fraction(int(n), denominator) for n in distinct], dtype=object)

@@ -85,17 +85,17 @@ def _clipped(numbers: list[Rational]) -> Floats:
         return _clipped([max(-_LARGEST, min(number, _LARGEST)) for number in numbers])
 
 
-def _uniform(own: Sequences) -> Floats:
-    plan = np.ones(len(own))
-    for parent, start, stop in zip(own.parent, own.first, own.first[1:], strict=False):
+def _uniform(player: Sequences) -> Floats:
+    plan = np.ones(len(player))
+    for parent, start, stop in zip(player.parent, player.first, player.first[1:], strict=False):
         plan[start:stop] = plan[parent] / (stop - start)
     return plan
 
 
-def _sensible(own: Sequences, worth: Floats) -> Bools:
+def _sensible(player: Sequences, worth: Floats) -> Bools:
     """Mark the sequences of a best reply to `worth`."""
-    played = np.arange(len(own)) == 0
-    for parent, move in zip(own.parent, own.best_moves(worth.tolist()), strict=True):
+    played = np.arange(len(player)) == 0
+    for parent, move in zip(player.parent, player.best_moves(worth.tolist()), strict=True):
         played[move] = played[parent]
     return np.asarray(played)
 

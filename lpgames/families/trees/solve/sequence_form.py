@@ -140,27 +140,29 @@ def table_sequences(table: TableGame) -> tuple[Sequences, ...]:
 
 
 def _add_infoset(
-    own: Sequences, key: Hashable, name: str, actions: tuple[Action, ...], parent: int
+    mover: Sequences, key: Hashable, name: str, actions: tuple[Action, ...], parent: int
 ) -> int:
-    own.infosets.append(key)
-    own.names.append(name)
-    own.actions.append(actions)
-    own.parent.append(parent)
-    own.first.append(own.first[-1] + len(actions))
-    return len(own.infosets) - 1
+    mover.infosets.append(key)
+    mover.names.append(name)
+    mover.actions.append(actions)
+    mover.parent.append(parent)
+    mover.first.append(mover.first[-1] + len(actions))
+    return len(mover.infosets) - 1
 
 
-def _forgets(player: int, own: Sequences, ways: dict[int, int], last: int) -> ImperfectRecallError:
+def _forgets(
+    player: int, mover: Sequences, ways: dict[int, int], last: int
+) -> ImperfectRecallError:
     ((earlier, index),) = ways.items()
 
     def history(sequence: int) -> str:
-        moves = own.moves_to(sequence)
+        moves = mover.moves_to(sequence)
         shown = moves if len(moves) <= _MOVES_SHOWN else ["...", *moves[-_MOVES_SHOWN:]]
         return ", then ".join(shown) or "nothing"
 
     return ImperfectRecallError(
         f"Player {player + 1} does not have perfect recall: two histories reach the information "
-        f"set {own.names[index]!r}. In one the player has played {history(earlier)}; in the other, "
-        f"{history(last)}. Split that information set, or solve the game's payoff table, which "
-        "`lpgames table` writes."
+        f"set {mover.names[index]!r}. In one the player has played {history(earlier)}; in the "
+        f"other, {history(last)}. Split that information set, or solve the game's payoff table, "
+        "which `lpgames table` writes."
     )

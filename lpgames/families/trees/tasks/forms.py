@@ -13,11 +13,13 @@ from lpgames.core.results import Verdict
 from lpgames.core.rules import Rules
 from lpgames.errors import TooLargeError
 from lpgames.families.trees.solve import normal_form as normal
+from lpgames.families.trees.solve.scaling import from_sequences, from_table
 from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
 from lpgames.families.trees.verify.plans import confirm_table
 from lpgames.families.trees.verify.table import check_table
 from lpgames.families.trees.verify.tree import TreeVerifier
 from lpgames.game import Game
+from lpgames.numerics.saddle.bilinear import Bilinear
 
 MOST_STRATEGIES = 2_000
 
@@ -34,7 +36,7 @@ class ProvenTable:
         if self.plans is None:
             return table_policy(self.table, mixes)
         exact = ([as_fraction(share) for share in mix] for mix in mixes)
-        return tuple(own.behaviour(mix) for own, mix in zip(self.plans, exact, strict=True))
+        return tuple(side.behaviour(mix) for side, mix in zip(self.plans, exact, strict=True))
 
 
 class Forms:
@@ -72,12 +74,16 @@ class Forms:
     def sequence_form(self) -> SequenceForm:
         return sequence_form(self.game, fixed=self.locked)
 
+    @cached_property
+    def bilinear(self) -> Bilinear:
+        return from_table(self.table) if self.table else from_sequences(self.sequence_form)
+
     def proven_table(self, purpose: str, most_cells: int) -> ProvenTable:
         """Give the table of pure strategies, or refuse one that is too large for `purpose`."""
         if self.table:
             _require_small(self.table.payoffs.shape[1:], purpose, most_cells)
             return ProvenTable(self.table)
-        counts = [normal.count_strategies(own, reduced=True) for own in self._unfolded.players]
+        counts = [normal.count_strategies(side, reduced=True) for side in self._unfolded.players]
         _require_small(counts, purpose, most_cells)
         return self._reduced
 

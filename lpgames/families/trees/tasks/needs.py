@@ -62,5 +62,6 @@ def perfect_information(traits: Traits) -> Refusal:
     return _unless(not (traits.hidden or traits.simultaneous), "a tree in which every move is seen")
 
 
-def table(traits: Traits) -> Refusal:
-    return _unless(traits.table, "a payoff table, such as `lpgames table` writes")
+def constant_sum_table(traits: Traits) -> Refusal:
+    met = traits.table and traits.players == 2 and traits.constant_sum is not False
+    return _unless(met, "a two-player constant-sum payoff table, such as `lpgames table` writes")

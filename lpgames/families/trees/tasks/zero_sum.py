@@ -8,11 +8,10 @@ from lpgames.core.claims import Policy
 from lpgames.core.family import Attempt
 from lpgames.errors import TooLargeError
 from lpgames.families.trees.solve import normal_form as normal
-from lpgames.families.trees.solve.scaling import from_sequences, from_table
+from lpgames.families.trees.solve.scaling import from_table
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile
 from lpgames.numerics.saddle.attempts import Saddle, by_linear_programming, by_regret_minimisation
-from lpgames.numerics.saddle.bilinear import Bilinear
 from lpgames.numerics.saddle.programs import Plans
 
 CROSS_CHECK_CELLS = 300_000
@@ -21,16 +20,14 @@ CROSS_CHECK_CELLS = 300_000
 
 def by_sequence_form(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Solve the linear program of the sequence form."""
-    program = _program(forms)
-    saddles = by_linear_programming(program, attempt)
-    return _profiles(saddles, partial(_behaviour, forms, program), attempt)
+    saddles = by_linear_programming(forms.bilinear, attempt)
+    return _profiles(saddles, partial(_behaviour, forms), attempt)
 
 
 def by_cfr(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Run discounted CFR on the sequence form."""
-    program = _program(forms)
-    saddles = by_regret_minimisation(program, attempt)
-    return _profiles(saddles, partial(_behaviour, forms, program), attempt)
+    saddles = by_regret_minimisation(forms.bilinear, attempt)
+    return _profiles(saddles, partial(_behaviour, forms), attempt)
 
 
 def by_normal_form(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
@@ -41,18 +38,14 @@ def by_normal_form(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     cells = math.prod(normal.count_strategies(player, reduced=True) for player in form.players)
     if attempt.second_opinion and cells > CROSS_CHECK_CELLS:
         raise TooLargeError("The normal form is too large for a cross-check.")
-    reduced, program = normal.from_sequence_form(form, reduced=True), _program(forms)
+    reduced = normal.from_sequence_form(form, reduced=True)
 
     def policy_of(mixes: Plans) -> Policy:
         pairs = zip(reduced.players, mixes, strict=True)
         first, second = (pure.plan(mix[1:]) for pure, mix in pairs)
-        return _behaviour(forms, program, (first, second))
+        return _behaviour(forms, (first, second))
 
     return _profiles(by_linear_programming(from_table(reduced.table), attempt), policy_of, attempt)
-
-
-def _program(forms: Forms) -> Bilinear:
-    return from_table(forms.table) if forms.table else from_sequences(forms.sequence_form)
 
 
 def _profiles(
@@ -68,7 +61,8 @@ def _profiles(
         )
 
 
-def _behaviour(forms: Forms, program: Bilinear, plans: Plans) -> Policy:
+def _behaviour(forms: Forms, plans: Plans) -> Policy:
+    program = forms.bilinear
     first, second = ([float(weight) for weight in plan] for plan in plans)
     worths = (program.matrix @ second, -(program.matrix.T @ first))
     return tuple(

@@ -18,13 +18,11 @@ from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import FLOAT_NOISE, LARGEST_ROUNDING, ROUNDING_PER_ENTRY
 from lpgames.core.tolerances import VERIFY_SHARE, joint_stakes, spread_in_play
-from lpgames.core.verdicts import profile_verdict
+from lpgames.core.verdicts import first_few, profile_verdict
 from lpgames.errors import InputError
 from lpgames.game import Action
 
 Lottery: TypeAlias = dict[tuple[int, ...], Fraction]
-
-_MOST_PROBLEMS = 5
 
 
 def exact_payoffs(table: TableGame) -> Array:
@@ -55,7 +53,7 @@ def check_correlated(
     if not problems and float(abs(total - 1)) > slack:
         problems = [f"The probabilities sum to {float(total):.6g}, not 1."]
     if problems:
-        return Verdict(tuple(problems[:_MOST_PROBLEMS]), tolerance=tolerance)
+        return Verdict(first_few(problems, "problems"), tolerance=tolerance)
     lottery = {cell: chance / total for cell, chance in lottery.items()}
     if tolerance is None:
         tolerance = share * joint_stakes(
@@ -63,7 +61,7 @@ def check_correlated(
             for own in exact_payoffs(table)
         )
     values, best, sentences = zip(
-        *(_temptation(table, lottery, player, coarse) for player in range(table.players)),
+        *(_best_deviation(table, lottery, player, coarse) for player in range(table.players)),
         strict=True,
     )
     change = float(abs(total - 1))
@@ -133,7 +131,7 @@ def _probability(share: Number) -> Fraction:
     return max(exact, Fraction(0))
 
 
-def _temptation(
+def _best_deviation(
     table: TableGame, lottery: Lottery, player: int, coarse: bool
 ) -> tuple[Fraction, Fraction, str]:
     """Give a player's payoff, what the best disobedience earns, and what that is."""

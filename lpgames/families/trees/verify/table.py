@@ -55,12 +55,14 @@ def check_table(
         return guarantee_verdict(as_fraction(worst), reader.notes(), exact=True)
 
     if tolerance is None:
-        tolerance = share * joint_stakes(_spread(game, own, mixes) for own in range(game.players))
+        tolerance = share * joint_stakes(
+            _spread(game, mover, mixes) for mover in range(game.players)
+        )
     if exact is None:
         exact = game.payoffs.size <= _MOST_PAYOFFS_FOR_FRACTIONS
     rounding = 0.0 if exact else _rounding(game, mixes)
     exact = exact or rounding > tolerance / 100
-    worths = [pure_payoffs(game, own, mixes, exact=exact) for own in range(game.players)]
+    worths = [pure_payoffs(game, mover, mixes, exact=exact) for mover in range(game.players)]
     if not exact:
         mixes = [mix.astype(float) for mix in mixes]
     values = [as_fraction(np.dot(worth, mix)) for worth, mix in zip(worths, mixes, strict=True)]
@@ -94,7 +96,9 @@ def _against(payoffs: Array, player: int, mixes: Sequence[Array]) -> Array:
 def _rounding(game: TableGame, mixes: Sequence[Array]) -> float:
     """Bound the error of any pure payoff that is summed in floats."""
     floats = [mix.astype(float) for mix in mixes]
-    sizes = (_against(abs(game.floats[own]), own, floats).max() for own in range(game.players))
+    sizes = (
+        _against(abs(game.floats[mover]), mover, floats).max() for mover in range(game.players)
+    )
     limits = np.finfo(float)
     return float((max(sizes) * limits.eps + limits.smallest_subnormal) * (sum(map(len, mixes)) + 4))
 
