@@ -87,7 +87,7 @@ def valid_methods(families: Families) -> Listed:
     # A declaration with gaps cannot stand in for a walk.
     gaps = (traits.hidden, traits.simultaneous, traits.players == 1 or traits.constant_sum)
     declared = rules.declared is not None and None not in gaps
-    if not walk:
+    if not walk and not (declared and traits.nodes):
         found = take_sample(rules.game, most_moves=300) if declared else survey(rules.game)
         traits = replace(traits, nodes=max(traits.nodes, found.games_at_least))
         if not declared:
