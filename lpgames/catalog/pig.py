@@ -88,7 +88,7 @@ class Pig:
             hidden=False,
             simultaneous=False,
             cyclic=True,
-            constant_sum=self.players == 2 or None,
+            constant_sum=self.players > 1 or None,
             states=states,
         )
 

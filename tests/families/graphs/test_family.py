@@ -38,8 +38,12 @@ GAMBLE = [
 )
 def test_declared_traits_are_those_of_a_walk(game, position):
     forms = replace(Graphs(Problem(game, position)).forms, engine=None)
-    for name in ("hidden", "simultaneous", "cyclic", "constant_sum"):
+    for name in ("hidden", "simultaneous", "cyclic"):
         assert getattr(game.traits, name) in (None, getattr(forms.traits, name))
+    if game.traits.constant_sum:
+        # Each choice pays out the same total, times the chance that it ends play.
+        paid, ending = forms.graph.rewards.sum(axis=1), 1 - forms.graph.process.kept
+        assert paid == pytest.approx(ending if paid.any() else 0)
     assert game.traits.states <= forms.graph.size
 
 

@@ -80,7 +80,7 @@ class GraphForms:
     def traits(self) -> Traits:
         simultaneous, cyclic = self.simultaneous, self.cyclic
         found = replace(self.rules.traits, hidden=False, simultaneous=simultaneous, cyclic=cyclic)
-        return replace(found, constant_sum=self.single_valued)
+        return replace(found, constant_sum=self.single_valued if self.players < 3 else None)
 
     @cached_property
     def weights(self) -> Array:
@@ -190,7 +190,8 @@ class GraphForms:
 
     @property
     def cyclic(self) -> bool:
-        return bool(self.stochastic_game.components.anchors.any())
+        always_goes_on = np.diff(self.graph.transitions.indptr).all()  # It spares the search.
+        return bool(always_goes_on or self.stochastic_game.components.anchors.any())
 
     @cached_property
     def shown(self) -> Ints:
