@@ -128,7 +128,3 @@ class GameTree(TreeChecks):
     def name(self, node: Node, turn: Decision) -> str:
         """Name the information set of a decision."""
         return self.infoset_name(node.state, turn)
-
-    def require_actions(self, node: Node, turn: Decision, known: tuple[Action, ...]) -> None:
-        """Refuse a node whose actions differ from those of its information set."""
-        self.require_same_actions(node.state, turn, known)
