@@ -64,6 +64,7 @@ class Goofspiel:
             simultaneous=True,
             cyclic=False,
             constant_sum=True,
+            perfect_recall=self.cards < 3,  # A state does not keep the order of the bids.
             states=self.graph_size(self.start())[0],
             nodes=factorial(self.cards) ** 3,
         )

@@ -1,7 +1,7 @@
 """Read the table of methods: which apply, which to run, and why the others do not."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -53,13 +53,15 @@ def find(families: Families, options: Options) -> Choice | list[UnsupportedError
     reasons: list[UnsupportedError] = []
     for family in families:
         rows = [row for row in _sought(family, options) if options.demands <= row.options]
-        # What is declared may rule the family out, and spare it a walk.
-        rows = _suited(rows, families.problem.rules.traits, reasons)
         try:
-            rows = rows and _suited(rows, family.traits(), reasons)
+            # What is declared may rule the family out, and spare it a walk.
+            traits = families.problem.rules.traits
+            traits = family.traits() if _suited(rows, traits) else traits
         except NotApplicableError as error:
             reasons.append(error)
             continue
+        reasons += filter(None, (row.refuses(traits) for row in rows))
+        rows = _suited(rows, traits)
         if chosen := rows and (rows[:1] if options.method else family.defaults(rows, options)):
             return Choice(family, chosen)
     return reasons
@@ -72,35 +74,39 @@ def _sought(family: AnyFamily, options: Options) -> Iterator[Method[Any]]:
             yield row
 
 
-def _suited(
-    rows: Sequence[Method[Any]], traits: Traits, reasons: list[UnsupportedError]
-) -> list[Method[Any]]:
-    judged = [(row, row.refuses(traits)) for row in rows]
-    reasons += [reason for _, reason in judged if reason]
-    return [row for row, reason in judged if not reason]
+def _suited(rows: Sequence[Method[Any]], traits: Traits) -> list[Method[Any]]:
+    return [row for row in rows if not row.refuses(traits)]
 
 
 def valid_methods(families: Families) -> Listed:
     """List the methods that run or name a size limit, within about a second."""
     rules = families.problem.rules
     traits, walk = rules.traits, rules.traits.explicit
-    # A declaration with gaps cannot stand in for a walk.
-    gaps = (traits.hidden, traits.simultaneous, traits.players == 1 or traits.constant_sum)
-    declared = rules.declared is not None and None not in gaps
-    if not walk and not (declared and traits.nodes):
-        found = take_sample(rules.game, most_moves=300) if declared else survey(rules.game)
-        traits = replace(traits, nodes=max(traits.nodes, found.games_at_least))
-        if not declared:
-            walk = isinstance(found, Census) or found.estimated_games < _GAMES_WORTH_A_WALK
-            traits = found.witnessed(traits)
+    if not walk and traits.nodes < _GAMES_WORTH_A_WALK:
+        found = (
+            take_sample(rules.game, most_moves=300) if _is_settled(traits) else survey(rules.game)
+        )
+        traits = found.witnessed(replace(traits, nodes=max(traits.nodes, found.games_at_least)))
+        small = isinstance(found, Census) or found.estimated_games < _GAMES_WORTH_A_WALK
+        walk = small and not _is_settled(rules.traits)
     methods = []
     for family in families:
-        rows = _suited(family.methods(), traits, [])
-        try:
-            methods += _suited(rows, family.traits(), []) if rows and walk else rows
-        except (NotApplicableError, TooLargeError):
-            continue
-    return Listed(methods, settled=walk or declared)
+        rows = _suited(family.methods(), traits)
+        with suppress(NotApplicableError, TooLargeError):
+            methods += _suited(rows, family.traits()) if rows and walk else rows
+    return Listed(methods, settled=walk or _is_settled(traits))
+
+
+def _is_settled(traits: Traits) -> bool:
+    """Tell whether a walk could add nothing that matters. Recall matters only in a small tree."""
+    no_tree = traits.cyclic or max(traits.nodes, traits.states) >= _GAMES_WORTH_A_WALK
+    payoffs = traits.players == 1 or traits.constant_sum
+    return None not in (
+        traits.hidden,
+        traits.simultaneous,
+        payoffs,
+        no_tree or traits.perfect_recall,
+    )
 
 
 def concept_of(families: Families, method: str) -> str:
@@ -126,10 +132,9 @@ def _refusal(families: Families, options: Options, reasons: list[UnsupportedErro
     if not reasons:
         named = " with ".join(map(flag, sorted(options.demands)))
         return UnsupportedError(f"No method that was asked for takes {named}.{advice}")
-    commonest = Counter(map(str, reasons)).most_common(1)[0][0]
-    reason = limit or next(reason for reason in reasons if str(reason) == commonest)
-    opening = f"The method {options.method!r} does not apply. " * bool(options.method)
-    return type(reason)(f"{opening}{reason}{advice}")
+    reason = limit or reasons[0]
+    method = f"method {options.method!r}" if options.method else "usual method"
+    return type(reason)(f"The {method} does not apply. {reason}{advice}")
 
 
 def _misnamed(families: Families, options: Options, valid: Listed) -> InputError | None:

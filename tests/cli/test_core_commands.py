@@ -57,7 +57,7 @@ def test_a_general_sum_table_has_pairs(cli, cases):
         ("solve one-card-poker -p cards", "NAME=VALUE"),
         ("solve leduc --method simplex", "Choose from: sequence, normal, cfr"),
         ("solve leduc --method normal", "too large to build"),
-        ("solve leduc --method cfr --exact", "not exact"),
+        ("solve leduc --method cfr --exact", "does not apply to the method 'cfr'"),
         ("solve leduc --solver gurobbi", "Unknown cvxpy solver"),
         ("solve leduc --tolerance nan", "finite"),
         ("solve leduc --store table", "does not apply"),

@@ -21,7 +21,7 @@ SOLVED = [
     and row["outcome"] != "refused"
 ]
 # Some of their methods take seconds. Their own tests run those.
-SLOW = ("yahtzee", "bear-off", "tic-tac-toe", "liars-dice", "shut-the-box")
+SLOW = ("yahtzee", "bear-off", "tic-tac-toe", "liars-dice", "leduc")
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 import pandas as pd
 import pytest
 
-from lpgames.api import size
 from lpgames.catalog import (
     Checkers,
     Goofspiel,
@@ -15,7 +14,9 @@ from lpgames.catalog import (
     Othello,
     Pig,
 )
+from lpgames.core import census
 from lpgames.core.census import take_census, take_sample
+from lpgames.driver import size
 from lpgames.errors import RulesError
 from lpgames.game import Decision, Terminal
 from lpgames.studies.sizes import size_row
@@ -93,7 +94,7 @@ def test_the_estimate_approaches_the_count():
 
 
 def test_a_second_walk_is_made_only_for_a_small_tree(monkeypatch):
-    monkeypatch.setattr(size, "_CENSUS_MOVES", 10)
+    monkeypatch.setattr(census, "_CENSUS_MOVES", 10)
     assert size.game_size(Staircase(12))["games"] == fibonacci(12)
     assert "games" not in size.game_size(Staircase(60))
 
@@ -116,7 +117,7 @@ def test_no_count_of_games_is_estimated_where_positions_are_known_to_repeat():
 )
 def test_broken_rules_are_named(change, message):
     with pytest.raises(RulesError, match=message):
-        size.survey(type("Broken", (Staircase,), change)(3))
+        census.survey(type("Broken", (Staircase,), change)(3))
 
 
 @pytest.mark.parametrize("game", ["one-card-poker", "leduc", "tic-tac-toe"])

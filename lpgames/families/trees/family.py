@@ -116,15 +116,16 @@ class Trees(Family[Profile, Proof]):
         traits, forms = self.problem.rules.traits, self.forms
         if forms.table:
             return replace(traits, constant_sum=forms.table.constant_sum is not None)
-        needed = traits.hidden, traits.simultaneous, traits.constant_sum, traits.perfect_recall
-        if None not in needed and self.problem.preferences is None:
+        known = traits.hidden, traits.simultaneous, traits.constant_sum
+        if None in known or self.problem.preferences is not None:
+            traits = replace(
+                traits,
+                hidden=forms.verifier.histories.hidden,
+                simultaneous=forms.verifier.histories.simultaneous,
+                constant_sum=forms.verifier.constant_sum is not None,
+            )
+        if traits.perfect_recall:
             return traits
-        traits = replace(
-            traits,
-            hidden=forms.verifier.histories.hidden,
-            simultaneous=forms.verifier.histories.simultaneous,
-            constant_sum=forms.verifier.constant_sum is not None,
-        )
         try:
             return replace(traits, perfect_recall=bool(forms.sequence_form))
         except ImperfectRecallError as error:
