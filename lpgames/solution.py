@@ -51,6 +51,14 @@ class Solution:
         Builders of the short tables that a terminal or a notebook shows, by title.
     figures
         Builders for `plot`, by name. The first is the default.
+    stores
+        Writers of what `save` keeps beside the tables, by the name of the file or folder.
+    page
+        Builds the family's own HTML report, where it has one.
+    tolerance
+        The gap that the answer was held to, in the game's unit.
+    interrupted
+        Whether Ctrl-C ended the run early. The certificate then has the gap that was reached.
     """
 
     game: Game = field(repr=False)
@@ -67,6 +75,10 @@ class Solution:
     tables: Mapping[str, Callable[[], "pd.DataFrame"]] = field(default_factory=dict, repr=False)
     overview: Mapping[str, Callable[[], "pd.DataFrame"]] = field(default_factory=dict, repr=False)
     figures: Mapping[str, Callable[[], "Figure"]] = field(default_factory=dict, repr=False)
+    stores: Mapping[str, Callable[[Path], None]] = field(default_factory=dict, repr=False)
+    page: Callable[[], str] | None = field(default=None, repr=False)
+    tolerance: float | None = None
+    interrupted: bool = False
 
     def __str__(self) -> str:
         unit = Rules(self.game).unit

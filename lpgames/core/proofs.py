@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from lpgames.core.claims import Policy
@@ -23,6 +24,8 @@ class Views:
     tables: Mapping[str, Callable[[], "pd.DataFrame"]] = field(default_factory=dict)
     overview: Mapping[str, Callable[[], "pd.DataFrame"]] = field(default_factory=dict)
     figures: Mapping[str, Callable[[], "Figure"]] = field(default_factory=dict)
+    stores: Mapping[str, Callable[[Path], None]] = field(default_factory=dict)
+    page: Callable[[], str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -35,6 +38,10 @@ class Proof:
         One a player. They are fractions if the certificate is exact.
     method
         The algorithm that found it, where that is not the method that was run.
+    tolerance
+        The gap that it was held to, in the game's unit.
+    interrupted
+        Whether Ctrl-C ended the run early. The certificate then has the gap that was reached.
     final
         False for an answer that will do, but that a later candidate may better.
     """
@@ -46,6 +53,8 @@ class Proof:
     details: Mapping[str, Any] = field(default_factory=dict)
     views: Views = field(default_factory=Views)
     method: str | None = None
+    tolerance: float | None = None
+    interrupted: bool = False
     final: bool = True
 
     @classmethod
@@ -57,6 +66,7 @@ class Proof:
             return verdict
         scope: Scope = "exact" if exact else "float"
         certificate = Certificate(scope, evidence, verdict.bounds, verdict.nash_conv)
+        further.setdefault("tolerance", verdict.tolerance)
         return cls(values=verdict.values, policy=policy, certificate=certificate, **further)
 
 

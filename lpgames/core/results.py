@@ -51,7 +51,7 @@ class Certificate:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The judgement of a claim. It is true when there are no problems.
+    """The judgement of a claim. It is true when all was judged and nothing is wrong.
 
     Attributes
     ----------
@@ -71,6 +71,12 @@ class Verdict:
         Remarks that are no faults, such as how much was renormalised.
     details
         Further figures by name, for particular games.
+    complete
+        False if a part of the game or of the claim was not judged. A note says which.
+    partial
+        Whether a verdict that is not complete was accepted all the same.
+    concept
+        What the claim was judged as.
     """
 
     problems: tuple[str, ...] = ()
@@ -81,10 +87,13 @@ class Verdict:
     tolerance: float | None = None
     notes: tuple[str, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
+    complete: bool = True
+    partial: bool = False
+    concept: str | None = None
 
     @property
     def ok(self) -> bool:
-        return not self.problems
+        return not self.problems and (self.complete or self.partial)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -119,6 +128,8 @@ class Verdict:
         }
         return {
             "ok": self.ok,
+            "complete": self.complete,
+            **({"concept": self.concept} if self.concept else {}),
             "problems": list(self.problems),
             **{key: list(map(float, row)) for key, row in lists.items() if row is not None},
             **{key: float(figure) for key, figure in figures.items() if figure is not None},
@@ -137,8 +148,7 @@ class Verdict:
         return frame
 
     def __str__(self) -> str:
-        passed = "Passed" if self.details.get("complete", True) else "Passed in part"
-        lines = [passed if self.ok else "Failed"]
+        lines = ["Failed" if self.problems else "Passed" if self.complete else "Passed in part"]
         lines += [f"  {sentence}" for sentence in (*self.problems, *self.notes)]
         if self.bounds:
             low, high = round_outward(*self.bounds)

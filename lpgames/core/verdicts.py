@@ -33,6 +33,7 @@ def joined(strategies: Verdict, values: Verdict) -> Verdict:
         problems=strategies.problems + values.problems,
         notes=strategies.notes + values.notes,
         tolerance=values.tolerance if strategies.tolerance is None else strategies.tolerance,
+        complete=strategies.complete and values.complete,
         details={**strategies.details, **values.details},
     )
 

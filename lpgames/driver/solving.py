@@ -50,4 +50,8 @@ def solve(game: Game, options: Options) -> Solution:
         tables=proof.views.tables,
         overview=proof.views.overview,
         figures=proof.views.figures,
+        stores=proof.views.stores,
+        page=proof.views.page,
+        tolerance=options.tolerance if proof.tolerance is None else proof.tolerance,
+        interrupted=proof.interrupted,
     )
