@@ -72,6 +72,16 @@ def require_folder(folder: Path | None) -> None:
         raise InputError(f"Cannot write to {folder}: {nearest} is not a writable folder.")
 
 
+def require_not_input(output: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse to write over a file that the command reads. An input may be a GAME of any kind."""
+    if output is None or not output.exists():
+        return
+    for name in map(str, filter(None, inputs)):
+        path = Path(name.rpartition(":")[0] if ".py:" in name else name)
+        if path.exists() and path.samefile(output):
+            raise InputError(f"{output} is an input of this command. Write to another place.")
+
+
 def require_figure_file(path: Path | None) -> None:
     """Refuse, before the work begins, a file that could not take a figure."""
     if path is not None:

@@ -1,35 +1,40 @@
 """The one way that kernels are compiled: cached on disk, and free of the interpreter lock."""
 
+import functools
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import is_jitted
 
+from lpgames.core.kernel_cache import KernelCache
 from lpgames.core.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel_with(*signature: Any, **options: Any) -> Callable[[Function], Function]:
+def kernel_with(
+    *signature: Any, cache: bool = True, **options: Any
+) -> Callable[[Function], Function]:
     """Make a `kernel` decorator with a pinned signature or further numba options."""
-    settings = {"cache": True, "nogil": True, **options}
 
     def decorate(function: Function) -> Function:
-        try:
-            return cast(Function, numba.njit(*signature, **settings)(function))
-        except RuntimeError:  # No folder can take the cache, as in a read-only container.
-            return cast(Function, numba.njit(*signature, **settings | {"cache": False})(function))
+        compiled = numba.njit(**{"nogil": True, **options})(function)
+        if cache and is_jitted(compiled):
+            with suppress(RuntimeError):  # No folder can take it, as in a read-only container.
+                compiled._cache = KernelCache(function)
+        if signature and is_jitted(compiled):
+            compiled.compile(*signature)
+            compiled.disable_compile()
+        return cast(Function, compiled)
 
     return decorate
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on its first call.
-
-    Keep a kernel and its helpers in one file: the cache does not notice edits to other files.
-    """
+    """Compile `function` on its first call."""
     return kernel_with()(function)
 
 
@@ -37,7 +42,7 @@ step = kernel_with(_nrt=False, forceinline=True)
 """Compile a small part of a kernel, which allocates nothing, into its callers."""
 
 
-@cache
+@functools.cache
 def _explain_the_wait() -> None:
     log.info("Compiling for this machine. This happens once; later runs start at once.")
 

@@ -85,11 +85,12 @@ def _names_read(game_class: type) -> Iterator[str]:
         function = getattr(member, "fget", None) or getattr(member, "func", member)
         written = not name.startswith("__") or name == "__post_init__"
         if written and isinstance(code := getattr(function, "__code__", None), CodeType):
-            yield from _names_in(code)
+            yield from names_in(code)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
+    """List the globals and attributes that a function's code names."""
     yield from code.co_names
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _names_in(inner)
+            yield from names_in(inner)
