@@ -2,6 +2,7 @@ from .api.advise import advise as advise
 from .api.check import check as check
 from .api.evaluate import evaluate as evaluate
 from .api.export import export as export
+from .api.inspect import inspect as inspect
 from .api.match import match as match
 from .api.search import best_move as best_move
 from .api.solve import solve as solve
@@ -12,6 +13,7 @@ from .catalog.mdp import MDP as MDP
 from .core.assessments import Advice as Advice
 from .core.assessments import Evaluation as Evaluation
 from .core.conformance import check_rules as check_rules
+from .core.inspections import Inspection as Inspection
 from .core.results import Certificate as Certificate
 from .core.results import Verdict as Verdict
 from .core.traits import Traits as Traits

@@ -19,6 +19,7 @@ COMMANDS = [
     "solve",
     "table",
     "verify",
+    "inspect",
     "evaluate",
     "advise",
     "search",

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from lpgames.core.assessments import Advice, Evaluation
 from lpgames.core.claims import Claim, Strategy
+from lpgames.core.inspections import Inspection, Query
 from lpgames.core.options import NASH, Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.proofs import Opinion, Proof
@@ -164,6 +165,12 @@ class Family(ABC, Generic[Candidate, Proven]):
         raise NotApplicableError(
             "Advice needs a game with nothing hidden that is small enough to solve. "
             "Use `solve` for a strategy, or `search` for a move in a large game."
+        )
+
+    def inspect(self, query: Query) -> Inspection:
+        """Look into a saved solution."""
+        raise NotApplicableError(
+            "Only a poker solution can be inspected. This one is in the folder's CSV files."
         )
 
     def size(self) -> dict[str, int | str]:

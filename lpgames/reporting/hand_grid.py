@@ -1,20 +1,36 @@
 """The 13 x 13 grid of hold'em hand classes: pairs on the diagonal, suited hands above it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from lpgames.catalog.cards import CLASSES, RANKS
 from lpgames.core.numbers import Number
 from lpgames.core.strategies import FLOAT_NOISE
+from lpgames.reporting.hand_nodes import HandNode
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
 Mixes = Mapping[str, Mapping[str, Number]]
-"""Each action's probability, by class. A class that is left out is not in the range."""
+"""Each action's probability, by class. Their sum is how much of the class arrives."""
 
-FOLD_COLOUR = "#E4E4E4"
+FOLD_COLOUR = "#CFCFCF"
+
+_ALL_IN_COLOUR = "#D9606E"
+_COLOURS = {
+    "check": "#6CC7A9",
+    "call": "#7DBDEB",
+    "allin": _ALL_IN_COLOUR,
+    "push": _ALL_IN_COLOUR,
+    "fold": FOLD_COLOUR,
+}
+# From the smallest size to the largest. Raises are purple, and other actions yellow to orange.
+_RAISE_SHADES = ((238, 200, 232), (176, 130, 205))
+_BET_SHADES = ((252, 222, 130), (240, 135, 70))
 
 _SIDE = len(RANKS)
 _PANEL_INCHES = 6.0
@@ -28,6 +44,7 @@ class Band(NamedTuple):
     start: float
     end: float
     colour: Any
+    height: float = 1.0
 
 
 def grid_frame(cells: Mapping[str, object]) -> "pd.DataFrame":
@@ -68,6 +85,16 @@ def _percent(share: Number) -> str:
     return {0: "<1", 100: ">99"}.get(whole, str(whole))
 
 
+def node_figure(panels: Mapping[str, HandNode]) -> "Figure":
+    """Draw a node for each title. A cell's height shows how much of the class arrives."""
+
+    def mixes(node: HandNode) -> Mixes:
+        rows = zip(node.hands, (node.probabilities * node.arriving).T.tolist(), strict=True)
+        return {hand: dict(zip(node.actions, row, strict=True)) for hand, row in rows}
+
+    return grid_figure({title: mixes(node.by_class()) for title, node in panels.items()})
+
+
 def grid_figure(panels: Mapping[str, Mixes]) -> "Figure":
     """Draw a grid for each title. Each cell is split among the actions by their probabilities.
 
@@ -95,19 +122,27 @@ def grid_figure(panels: Mapping[str, Mixes]) -> "Figure":
     return figure
 
 
-def action_colours(names: Iterable[str]) -> dict[str, Any]:
-    """Give each action a colour of its own. Folding is grey, and comes last."""
-    from matplotlib import colormaps
+def action_colours(names: Iterable[str]) -> dict[str, str]:
+    """Colour actions alike in every tree. Bets, and raises, darken with size. Folding comes last.
 
-    from lpgames.reporting.figures import COLOURS
+    >>> list(action_colours(["fold", "bet100", "allin", "bet50", "check"]))
+    ['check', 'bet50', 'bet100', 'allin', 'fold']
+    """
+    actions = list(dict.fromkeys(names))
+    sized = sorted((action for action in actions if action not in _COLOURS), key=_size)
+    raises = [action for action in sized if action.startswith("raise")]
+    bets = [action for action in sized if action not in raises]
+    colours = {name: _COLOURS[name] for name in ("check", "call")}
+    for group, (light, dark) in ((bets, _BET_SHADES), (raises, _RAISE_SHADES)):
+        shades = np.linspace(light, dark, len(group) if len(group) > 1 else 3).astype(int).tolist()
+        shades = shades if len(group) > 1 else shades[1:]
+        colours |= {name: f"#{bytes(rgb).hex()}" for name, rgb in zip(group, shades, strict=False)}
+    return {name: colour for name, colour in (colours | _COLOURS).items() if name in actions}
 
-    actions = dict.fromkeys(names)
-    active = [action for action in actions if action != "fold"]
-    palette: list[Any] = list(COLOURS)
-    if len(active) > len(palette):
-        palette = [colormaps["turbo"](place / len(active)) for place in range(len(active))]
-    colours: dict[str, Any] = dict(zip(active, map(pale, palette), strict=False))
-    return colours | ({"fold": FOLD_COLOUR} if "fold" in actions else {})
+
+def _size(action: str) -> float:
+    found = re.search(r"\d+(\.\d+)?", action)
+    return float(found[0]) if found else 0.0
 
 
 def pale(colour: Any) -> tuple[float, ...]:
@@ -120,11 +155,11 @@ def pale(colour: Any) -> tuple[float, ...]:
 def _draw_grid(panel: Any, mixes: Mixes, colours: Mapping[str, Any]) -> None:
     bands = []
     for hand, mix in mixes.items():
-        left = 0.0
+        left, height = 0.0, float(sum(mix.values()))
         for action, colour in colours.items():
             if width := float(mix.get(action, 0)):
-                bands.append(Band(hand, left, left + width, colour))
-                left += width
+                bands.append(Band(hand, left, left + width / height, colour, height))
+                left += width / height
     draw_bands(panel, bands, {hand: hand for hand in mixes})
 
 
@@ -134,9 +169,9 @@ def draw_bands(panel: Any, bands: Iterable[Band], labels: Mapping[str, str]) -> 
 
     centres = {hand: divmod(place, _SIDE)[::-1] for place, hand in enumerate(CLASSES)}
     corners, fills = [], []
-    for hand, start, end, colour in bands:
+    for hand, start, end, colour, height in bands:
         x, y = centres[hand]
-        left, right, top, bottom = x - 0.5 + start, x - 0.5 + end, y - 0.5, y + 0.5
+        left, right, top, bottom = x - 0.5 + start, x - 0.5 + end, y + 0.5 - height, y + 0.5
         corners.append([(left, top), (right, top), (right, bottom), (left, bottom)])
         fills.append(colour)
     panel.add_collection(PolyCollection(corners, facecolors=fills, linewidths=0))
@@ -155,5 +190,6 @@ def _frame_grid(panel: Any) -> None:
     panel.set_yticks(range(_SIDE), RANKS[::-1])
     panel.set_xlabel("Second card if suited, first if offsuit")
     panel.set_ylabel("First card if suited, second if offsuit")
+    panel.set_facecolor("#F7F7F7")
     panel.tick_params(length=0)
     panel.spines[:].set_visible(False)
