@@ -1,18 +1,17 @@
 """What `solve` gives back."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lpgames.core.claims import Policy
 from lpgames.core.display import as_html, value_text
 from lpgames.core.numbers import Number, fraction_text, round_outward
-from lpgames.core.options import NASH
-from lpgames.core.output import replacing, write_csv
+from lpgames.core.options import NASH, Options
+from lpgames.core.output import write_csv
 from lpgames.core.results import Certificate
 from lpgames.core.rules import Rules
 from lpgames.errors import unknown_name
@@ -21,8 +20,6 @@ from lpgames.game import Game
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
-
-SUMMARY_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -59,6 +56,8 @@ class Solution:
         The gap that the answer was held to, in the game's unit.
     interrupted
         Whether Ctrl-C ended the run early. The certificate then has the gap that was reached.
+    options
+        What was asked for.
     """
 
     game: Game = field(repr=False)
@@ -79,6 +78,7 @@ class Solution:
     page: Callable[[], str] | None = field(default=None, repr=False)
     tolerance: float | None = None
     interrupted: bool = False
+    options: Options = field(default_factory=Options, repr=False)
 
     def __str__(self) -> str:
         unit = Rules(self.game).unit
@@ -124,21 +124,32 @@ class Solution:
             "nash_conv": None if proof.nash_conv is None else float(proof.nash_conv),
             "method": self.method,
             "concept": self.concept,
+            "tolerance": self.tolerance,
+            **({"interrupted": True} if self.interrupted else {}),
             "seconds": self.seconds,
             **({"cross_check": dict(self.cross_check)} if self.cross_check else {}),
             **self.details,
         }
 
     def save(self, folder: str | Path) -> list[Path]:
-        """Write each table as CSV, and ``summary.json``. Give the paths.
+        """Write each table as CSV, any stores, and ``summary.json``. Give the paths.
 
-        No file is replaced until all the new ones are complete.
+        They take the place of an earlier run in the folder, once all are complete. A file that
+        lpgames did not write is never replaced.
         """
-        paths = [Path(folder, f"{name}.csv") for name in self.tables]
-        summary = Path(folder, "summary.json")
-        with ExitStack() as pending:
-            for path, build in zip(paths, self.tables.values(), strict=True):
-                write_csv(build(), pending.enter_context(replacing(path)))
-            text = json.dumps({"format": SUMMARY_FORMAT, **self.summary()}, indent=2)
-            pending.enter_context(replacing(summary)).write_text(text + "\n", encoding="utf-8")
-        return [*paths, summary]
+        from importlib.metadata import version
+
+        from lpgames.formats.provenance import describe_game, describe_settings
+        from lpgames.formats.saving import save_run
+
+        def write_table(name: str, path: Path) -> None:
+            write_csv(self.to_frame(name), path)
+
+        summary = {
+            "version": version("lpgames"),
+            "game": describe_game(self.game, Path(folder)),
+            "settings": describe_settings(self.game, self.options),
+            **self.summary(),
+        }
+        tables = {f"{name}.csv": partial(write_table, name) for name in self.tables}
+        return save_run(Path(folder), summary, {**tables, **self.stores})

@@ -82,6 +82,16 @@ def require_not_input(output: Path | None, *inputs: str | Path | None) -> None:
             raise InputError(f"{output} is an input of this command. Write to another place.")
 
 
+def require_run_folder(folder: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse, before the work begins, a folder in which a run would replace a file of the user's."""
+    require_folder(folder)
+    if folder is not None and folder.exists():
+        from lpgames.formats.saving import replaced_files
+
+        for path in replaced_files(folder):
+            require_not_input(path, *inputs)
+
+
 def require_figure_file(path: Path | None) -> None:
     """Refuse, before the work begins, a file that could not take a figure."""
     if path is not None:

@@ -54,7 +54,8 @@ def command(
     """Find optimal play, its value and a certificate."""
     from lpgames.api.solve import solve
 
-    shared.require_folder(out)
+    shared.require_run_folder(out, game, lock)
+    shared.require_not_input(plot, game, lock)
     shared.require_figure_file(plot)
     solution = solve(
         shared.open_game(game, parameters, labels),
@@ -89,3 +90,6 @@ def command(
             print_frame(build(), title)
     if written:
         warn(f"Wrote {', '.join(map(str, written))}")
+    if solution.interrupted:
+        warn("Interrupted. This is what had been reached, and the certificate has its true gap.")
+        raise typer.Exit(130)

@@ -8,22 +8,30 @@ import typer
 from lpgames.cli import arguments as shared
 from lpgames.cli.terminal import print_frame, print_json, say
 from lpgames.core.results import Verdict
+from lpgames.errors import InputError
 
 
 def command(
     game: shared.GameName,
     files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE", help="Strategies or values: one file, or one a player."),
-    ],
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...",
+            help="Strategies or values: one file, or one a player. With none, GAME is a folder "
+            "that `solve --out` wrote.",
+        ),
+    ] = None,
     parameters: shared.Parameters = None,
     tolerance: Annotated[
         float | None,
         typer.Option(help="The largest nash_conv or error in a value, in the game's unit."),
     ] = None,
     player: Annotated[
-        int | None, typer.Option(min=1, help="Report what this player's strategy guarantees.")
+        int | None, typer.Option(min=1, help="Judge only what this player's strategy guarantees.")
     ] = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Accept a claim that covers only part of the game.")
+    ] = False,
     concept: shared.Concept = None,
     position: shared.Position = None,
     lock: shared.Lock = None,
@@ -31,26 +39,22 @@ def command(
     labels: shared.Labels = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Judge strategies or values, ours or another solver's. Exit 1 if they fail."""
-    from lpgames.api.check import check, claimed_concept
-    from lpgames.formats.claims import read_claims
+    """Judge an answer. Exit 1 if it fails, and 3 if only a part could be judged."""
+    from lpgames.api.check import check_each
+    from lpgames.core.options import Standard
 
-    rules = shared.open_game(game, parameters, labels)
-    index = None if player is None else player - 1
-    concept = concept or claimed_concept(rules, files, index)
-    verdicts = [
-        check(
-            rules,
-            claim,
-            tolerance=tolerance,
-            player=index,
-            position=position,
-            concept=concept,
-            lock=lock,
-            preferences=shared.read_matrix(preferences),
-        )
-        for claim in read_claims(rules, files, player=index)
-    ]
+    if not files and (parameters or not Path(game).is_dir()):
+        raise InputError("Expected GAME and a file to judge, or a saved folder with no parameters.")
+    standard = Standard(
+        tolerance=tolerance,
+        player=None if player is None else player - 1,
+        partial=partial,
+        position=position,
+        concept=concept,
+        preferences=shared.read_matrix(preferences),
+    )
+    subject = shared.open_game(game, parameters, labels) if files else game
+    verdicts = check_each(subject, files or None, standard, lock)
     if as_json:
         print_json(_summary(verdicts))
     else:
@@ -59,14 +63,17 @@ def command(
             if verdict.values:
                 print_frame(verdict.to_frame(), "By player")
     if not all(verdicts):
-        raise typer.Exit(1)
+        raise typer.Exit(1 if any(verdict.problems for verdict in verdicts) else 3)
 
 
 def _summary(verdicts: list[Verdict]) -> dict[str, Any]:
     """Several profiles are summed up by the worst of them, and listed under ``profiles``."""
     if len(verdicts) == 1:
         return verdicts[0].summary()
-    worst = max(verdicts, key=lambda verdict: (not verdict.ok, verdict.nash_conv or 0))
+    worst = max(
+        verdicts,
+        key=lambda verdict: (bool(verdict.problems), not verdict.complete, verdict.nash_conv or 0),
+    )
     problems = [
         f"Profile {number}: {problem}"
         for number, verdict in enumerate(verdicts, 1)

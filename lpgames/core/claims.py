@@ -31,9 +31,12 @@ class Claim:
         A correlated strategy: a probability for each tuple of pure strategies.
     problems
         Faults met while reading it, such as an action that is listed twice.
+    notes
+        What was passed over while reading it, such as a column.
     """
 
     strategies: Mapping[int, Strategy] = field(default_factory=dict)
     values: Mapping[Hashable, Number] | None = None
     joint: Mapping[tuple[Action, ...], Number] | None = None
     problems: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.typeinfer import register_dispatcher
 from numba.extending import is_jitted
 
 from lpgames.core.kernel_cache import KernelCache
@@ -26,7 +27,8 @@ def kernel_with(
             with suppress(RuntimeError):  # No folder can take it, as in a read-only container.
                 compiled._cache = KernelCache(function)
         if signature and is_jitted(compiled):
-            compiled.compile(*signature)
+            with register_dispatcher(compiled):  # A kernel may call itself.
+                compiled.compile(*signature)
             compiled.disable_compile()
         return cast(Function, compiled)
 

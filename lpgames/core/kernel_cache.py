@@ -51,7 +51,9 @@ def fingerprint(function: Callable[..., Any]) -> str:
         elif isinstance(found, tuple):
             pending += found
         elif (
-            inspect.isfunction(found) and found.__module__.startswith(package) and found not in seen
+            inspect.isfunction(found)
+            and str(found.__module__).startswith(package)
+            and found not in seen
         ):
             seen.add(found)
             digest.update(_file_digest(found.__code__.co_filename))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from numbers import Rational, Real
 
@@ -76,3 +76,18 @@ def round_outward(lower: Number, upper: Number) -> tuple[float, float]:
         math.nextafter(low, -math.inf) if low > lower else low,
         math.nextafter(high, math.inf) if high < upper else high,
     )
+
+
+def interval_text(lower: Number, upper: Number) -> str:
+    """Write bounds with ten digits, rounded outwards.
+
+    >>> interval_text(Fraction(2, 3), Fraction(4, 3))
+    '[0.6666666666, 1.333333334]'
+    """
+    ends = []
+    for end, rounding in ((lower, ROUND_FLOOR), (upper, ROUND_CEILING)):
+        if math.isfinite(end):
+            numerator, denominator = end.as_integer_ratio()
+            end = float(Context(10, rounding).divide(numerator, denominator))
+        ends.append(f"{end:.10g}")
+    return f"[{ends[0]}, {ends[1]}]"

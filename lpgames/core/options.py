@@ -16,7 +16,9 @@ NASH = "nash"
 EVALUATION_METHODS = ("linear", "iterative", "simulate")
 MOST_GAMES = 10**8
 
-_READ_BY_ALL = frozenset({"method", "concept", "tolerance", "confirmed", "seed", "player"})
+_READ_BY_ALL = frozenset(
+    {"method", "concept", "tolerance", "confirmed", "seed", "player", "partial"}
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +63,7 @@ class Standard(_Request):
     """How to judge a claim: the keyword arguments of `lpgames.check`, which documents them."""
 
     player: int | None = None
+    partial: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

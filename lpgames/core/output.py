@@ -1,5 +1,6 @@
 """Write files whole or not at all, and CSV in which labels stay text."""
 
+import hashlib
 import os
 import re
 import uuid
@@ -84,3 +85,9 @@ def write_csv(frame: "pd.DataFrame", path: str | Path) -> None:
     """Write a table as CSV."""
     with replacing(path) as scratch:
         scratch.write_text(csv_text(frame), encoding="utf-8", newline="")
+
+
+def digest(path: Path) -> str:
+    """Give a file's SHA-256."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

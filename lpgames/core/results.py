@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from lpgames.core.display import as_html
-from lpgames.core.numbers import Number, round_outward
+from lpgames.core.numbers import Number, interval_text, round_outward
+from lpgames.errors import flag
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -150,12 +151,13 @@ class Verdict:
     def __str__(self) -> str:
         lines = ["Failed" if self.problems else "Passed" if self.complete else "Passed in part"]
         lines += [f"  {sentence}" for sentence in (*self.problems, *self.notes)]
+        if not (self.ok or self.problems):
+            lines.append(f"  That is no pass, unless {flag('partial')} is given.")
         if self.bounds:
-            low, high = round_outward(*self.bounds)
-            lines.append(f"The game's value lies in [{low:.10g}, {high:.10g}].")
+            lines.append(f"The game's value lies in {interval_text(*self.bounds)}.")
         figures = self.summary().items()
         lines += [f"{name}: {figure:.10g}" for name, figure in figures if isinstance(figure, float)]
-        return "\n".join(lines)
+        return "\n".join([*lines, *[f"concept: {self.concept}"] * bool(self.concept)])
 
     def _repr_html_(self) -> str:
         return as_html(str(self).splitlines(), {"": self.to_frame()} if self.values else {})

@@ -26,6 +26,11 @@ def first_few(sentences: Iterable[str], kind: str, count: int | None = None) -> 
     return (*islice(sentences, PROBLEMS_SHOWN), *[f"There are {more:,} more {kind}."] * (more > 0))
 
 
+def unjudged(verdict: Verdict, note: str) -> Verdict:
+    """Mark a verdict as not complete, with the reason."""
+    return replace(verdict, complete=False, notes=(*verdict.notes, note))
+
+
 def joined(strategies: Verdict, values: Verdict) -> Verdict:
     """Add the verdict on a claim's values to the verdict on its strategies."""
     return replace(

@@ -4,37 +4,104 @@ from dataclasses import replace
 
 from lpgames.core.claims import Claim
 from lpgames.core.family import Problem
-from lpgames.core.options import NASH, Standard
+from lpgames.core.options import NASH, Options, Standard
 from lpgames.core.results import Verdict
-from lpgames.core.verdicts import LOCKED, joined
+from lpgames.core.verdicts import LOCKED, joined, unjudged
 from lpgames.driver.families import AnyFamily, Families
-from lpgames.errors import InputError, NotApplicableError, UnsupportedError, flag, unknown_name
+from lpgames.driver.methods import choose
+from lpgames.driver.solving import solve
+from lpgames.errors import (
+    CertificationError,
+    InputError,
+    NotApplicableError,
+    UnsupportedError,
+    flag,
+    unknown_name,
+)
 from lpgames.game import Game
+from lpgames.solution import Solution
 
 _PARTS = {"values": "Values by state", "joint": "A correlated strategy"}
 
 
 def judge(game: Game, claim: Claim, standard: Standard) -> Verdict:
     """Give the verdict on a claim. A lottery over cells is taken as a correlated equilibrium."""
-    if claim.problems:
-        return Verdict(claim.problems)
     if claim.joint is not None:
         if standard.concept == NASH:
             raise InputError("A correlated strategy is no Nash claim. Give one strategy a player.")
         standard = replace(standard, concept=standard.concept or "correlated")
-    if standard.player is not None:
-        alone = {who: own for who, own in claim.strategies.items() if who == standard.player}
-        claim = replace(claim, strategies=alone)
-    families, reasons = Families(Problem.posed(game, standard)), []
+    families = Families(Problem.posed(game, standard))
+    if claim.problems:
+        verdict = Verdict(claim.problems)
+    elif standard.player is None:
+        verdict = _by_families(families, claim, standard)
+    else:
+        verdict = _judge_one_player(families, claim, standard, standard.player)
+    return replace(
+        verdict,
+        notes=(*verdict.notes, *claim.notes, *[LOCKED] * bool(standard.lock)),
+        partial=standard.partial,
+        concept=verdict.concept or standard.concept or NASH,
+    )
+
+
+def _judge_one_player(families: Families, claim: Claim, standard: Standard, player: int) -> Verdict:
+    """Hold what a strategy guarantees to the game's value, where the game has one."""
+    rules = families.problem.rules
+    alone = {who: strategy for who, strategy in claim.strategies.items() if who == player}
+    claim, together = replace(claim, strategies=alone), replace(standard, player=None)
+    if rules.players == 1:
+        verdict = _by_families(families, claim, together)
+        return replace(verdict, guarantee=verdict.values and verdict.values[0])
+    verdict = _by_families(families, claim, standard)
+    if verdict.problems or (guarantee := verdict.guarantee) is None:
+        return verdict
+    try:
+        solution = _solution_with_a_value(families, together)
+    except (UnsupportedError, CertificationError) as error:
+        return unjudged(verdict, f"The guarantee was not held to a value. {error}")
+    # Against an optimal opponent, all that can be gained is what this strategy gives away.
+    profile = Claim({**dict(enumerate(solution.policy)), **alone})
+    paired = _by_families(families, profile, together)
+    verdict = replace(verdict, tolerance=paired.tolerance)
+    if not paired.problems:
+        return replace(verdict, complete=verdict.complete and paired.complete)
+    value, doubt = solution.values[player], float(solution.certificate.nash_conv or 0)
+    shortfall = rules.sign * float((solution.exact or solution.values)[player] - guarantee)
+    if shortfall - doubt > (paired.tolerance or 0):
+        problem = (
+            f"Player {player + 1}'s strategy guarantees {float(guarantee):.10g}, which is "
+            f"{shortfall:.6g} short of the game's value to them, {value:.10g}."
+        )
+        return replace(verdict, problems=(problem,))
+    if doubt > (paired.tolerance or 0) / 2:
+        return unjudged(verdict, f"The game's value is known only to within {doubt:.3g}.")
+    return replace(verdict, problems=paired.problems)
+
+
+def _solution_with_a_value(families: Families, standard: Standard) -> Solution:
+    problem = families.problem
+    if problem.rules.players == 2 and problem.preferences is None:
+        options = Options(
+            tolerance=standard.tolerance and standard.tolerance / 10,
+            position=problem.position,
+            lock=problem.lock,
+        )
+        if choose(families, options).family.traits().constant_sum:
+            return solve(problem.game, options)
+    raise UnsupportedError("Only a two-player constant-sum game has one.")
+
+
+def _by_families(families: Families, claim: Claim, standard: Standard) -> Verdict:
+    reasons = []
     if claim.strategies and claim.values and next(iter(families)).judges_apart():
         strategies, values = replace(claim, values=None), replace(claim, strategies={})
-        return joined(judge(game, strategies, standard), judge(game, values, standard))
+        return joined(*(_by_families(families, part, standard) for part in (strategies, values)))
     for family in families:
         try:
             if _knows_concept(family, standard):
                 _require_parts(family, claim, standard)
-                verdict = family.check(claim, standard)
-                return replace(verdict, notes=(*verdict.notes, *[LOCKED] * bool(standard.lock)))
+                return family.check(claim, standard)
         except NotApplicableError as error:
             reasons.append(error)
     if reasons:

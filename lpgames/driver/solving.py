@@ -54,4 +54,5 @@ def solve(game: Game, options: Options) -> Solution:
         page=proof.views.page,
         tolerance=options.tolerance if proof.tolerance is None else proof.tolerance,
         interrupted=proof.interrupted,
+        options=options,
     )

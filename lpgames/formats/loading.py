@@ -1,11 +1,13 @@
 """Open a game by its name or its file."""
 
+import weakref
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from lpgames.catalog import GAMES, game_class
+from lpgames.catalog import GAMES, catalog_name, game_class
+from lpgames.core.output import digest
 from lpgames.core.parameters import create
 from lpgames.core.rules import is_game
 from lpgames.errors import InputError, flag, unknown_name
@@ -13,6 +15,30 @@ from lpgames.formats.user_code import is_code_reference, load_object
 from lpgames.game import Game
 
 _SUFFIXES = (".csv", ".tsv", ".efg", ".nfg", ".toml")
+
+
+class Source(NamedTuple):
+    """What `load` was given. `reading` has its keywords that say how to read a file."""
+
+    name: str
+    parameters: Mapping[str, object]
+    reading: Mapping[str, object]
+    path: Path | None = None
+    sha256: str | None = None
+
+
+def source_of(game: Game) -> Source | None:
+    """Say where a game came from, if `load` took it from a file or from OpenSpiel."""
+    return _sources.get(id(game))
+
+
+def _from_source(game: Game, source: Source) -> Game:
+    _sources[id(game)] = source
+    weakref.finalize(game, _sources.pop, id(game), None)
+    return game
+
+
+_sources: dict[int, Source] = {}
 
 
 def load(source: str | Path, /, *, labels: bool | None = None, **parameters: Any) -> Game:
@@ -43,11 +69,18 @@ def load(source: str | Path, /, *, labels: bool | None = None, **parameters: Any
     if name.startswith("openspiel:"):
         from lpgames.formats.openspiel import load_openspiel
 
-        return load_openspiel(name.removeprefix("openspiel:"), parameters)
+        opened = load_openspiel(name.removeprefix("openspiel:"), parameters)
+        return _from_source(opened, Source(name, parameters, {}))
     if is_code_reference(name):
         return _user_game(name, parameters)
     if suffix in _SUFFIXES:
-        return _file_game(Path(name), labels, parameters)
+        path = Path(name)
+        read = _file_game(path, labels, parameters)
+        # A catalog game is known by its parameters, and a pipe cannot be read again.
+        if catalog_name(read) or not path.is_file():
+            return read
+        reading = {"labels": labels}
+        return _from_source(read, Source(name, parameters, reading, path.resolve(), digest(path)))
     if name not in GAMES and (suffix or Path(name).exists()):
         raise InputError(
             f"Cannot open {name} as a game: expected a file that ends in {', '.join(_SUFFIXES)}."

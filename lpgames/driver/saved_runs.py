@@ -1,0 +1,81 @@
+"""Judge a solution, or the folder that it was saved to, as what it says that it is."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+from lpgames.core.claims import Claim
+from lpgames.core.family import Problem
+from lpgames.core.options import NASH, Standard
+from lpgames.core.results import Verdict
+from lpgames.core.tolerances import AGREEMENT_SHARE
+from lpgames.driver.families import Families
+from lpgames.driver.judging import judge
+from lpgames.driver.methods import concept_of
+from lpgames.errors import InputError
+from lpgames.formats.provenance import posed_standard
+from lpgames.formats.saved import SUMMARY, Run
+from lpgames.game import Game
+
+_REPEATED_SUM = 1 + 1e-6
+"""A gap that is added up again from saved decimals may be this many times as large."""
+
+
+def with_settings_of(run: Run, standard: Standard) -> Standard:
+    """Take the run's position, lock and preferences, where the request has none."""
+    try:
+        saved = posed_standard(run.summary.get("settings", {}))
+    except (InputError, TypeError, AttributeError, ValueError):
+        raise InputError(f"{run.folder / SUMMARY} is damaged: its settings are unclear.") from None
+    unset = (name for name in saved.demands if getattr(standard, name) is None)
+    return replace(standard, **{name: getattr(saved, name) for name in unset})
+
+
+def judge_as_solved(
+    game: Game, claim: Claim, standard: Standard, summary: Mapping[str, Any], *, intact: bool
+) -> Verdict:
+    """Judge by the concept in a solution's summary and, if its answer is `intact`, its tolerance."""
+    if standard.concept is None and standard.player is None:
+        concept = summary.get("concept") or concept_of(Families(Problem(game)), summary["method"])
+        # A concept may have a parameter of its own, such as a rationality.
+        settings = {f.name for f in fields(standard)} - {f.name for f in fields(Problem)}
+        own = {name: summary[name] for name in settings - {"tolerance"} if name in summary}
+        unset = {name: value for name, value in own.items() if getattr(standard, name) is None}
+        standard = replace(standard, **unset | {"concept": None if concept == NASH else concept})
+    tolerance = _solved_to(summary) if intact and standard.tolerance is None else None
+    if not tolerance:
+        return judge(game, claim, standard)
+    verdict = judge(game, claim, replace(standard, tolerance=tolerance * _REPEATED_SUM))
+    if verdict.problems and not (usual := judge(game, claim, standard)).problems:
+        return usual  # Saved decimals can miss a tolerance that is finer than the usual one.
+    note = f"It was judged by the tolerance that it was solved to, {tolerance:.3g}."
+    return replace(verdict, notes=(*verdict.notes, note))
+
+
+def _solved_to(summary: Mapping[str, Any]) -> float | None:
+    """Format 1 has no tolerance, but it has the gap that CFR stopped at."""
+    stopped_at = summary.get("nash_conv") if summary["method"] == "cfr" else None
+    tolerance = summary.get("tolerance", stopped_at)
+    return tolerance if isinstance(tolerance, float) and 0 < tolerance < math.inf else None
+
+
+def with_summary_checked(verdict: Verdict, run: Run) -> Verdict:
+    """Hold the summary's values to those that the saved answer was found to have."""
+    if verdict.values is None:
+        note = f"The values in {SUMMARY} were not judged."
+        return verdict if verdict.problems else replace(verdict, notes=(*verdict.notes, note))
+    stated = run.summary.get("utilities", run.summary.get("values"))
+    found = [float(value) for value in verdict.values]
+    allowed = (verdict.tolerance or 0) + AGREEMENT_SHARE * max(map(abs, found))
+    if (
+        isinstance(stated, list)
+        and len(stated) == len(found)
+        and all(
+            isinstance(given, int | float) and abs(given - value) <= allowed
+            for given, value in zip(stated, found, strict=True)
+        )
+    ):
+        return verdict
+    problem = f"{SUMMARY} gives the values {stated!r:.200}, but the saved answer earns {found}."
+    return replace(verdict, problems=(*verdict.problems, problem))
