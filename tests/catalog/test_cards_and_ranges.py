@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from lpgames.catalog import cards
 from lpgames.catalog.cards import cards_name, class_of, parse_board, parse_cards, strength
+from lpgames.catalog.range_text import range_text
 from lpgames.catalog.ranges import MOST_CHARACTERS, parse_range
 from lpgames.errors import InputError
 
@@ -106,7 +107,7 @@ def test_a_weight_scales_every_combination_however_small():
     assert sum(parse_range("random:0.001").values()) == Fraction(1326, 1000)
 
 
-def test_overlaps_count_once_and_the_later_weight_holds():
+def test_overlaps_count_once():
     assert sum(parse_range("AKs,AK,AsKs").values()) == 16
     assert sum(parse_range("AK,AsKs:0.25").values()) == Fraction(61, 4)
     assert len(parse_range("random,AA:0")) == 1320
@@ -118,7 +119,8 @@ def test_overlaps_count_once_and_the_later_weight_holds():
         ("AKs,AK:0.5", "AKs,AKo:0.5"),
         ("AK:0.5,AKs", "AKs,AKo:0.5"),
         ("AA:0.1,KK+:0.2,QQ+", "AA:0.1,KK:0.2,QQ"),
-        ("QQ+:0.5,KK-JJ", "AA:0.5,KK,QQ,JJ"),
+        ("QQ+:0.5,KK-JJ,KK-QQ:0.2", "AA:0.5,KK:0.2,QQ:0.2,JJ"),
+        ("QQ+,KK-JJ", "JJ+"),
         ("T9s+", "AKs,KQs,QJs,JTs,T9s"),
         ("AQs+:0.5,QJs+", "AKs:0.5,AQs:0.5,KQs,QJs"),
         ("QJs+,T9s+:0.5", "AKs,KQs,QJs,JTs:0.5,T9s:0.5"),
@@ -126,6 +128,40 @@ def test_overlaps_count_once_and_the_later_weight_holds():
 )
 def test_exceptions_and_rising_connectors(text, meant):
     assert parse_range(text) == parse_range(meant)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("[75]AKo[/75]", "AKo:0.75"),
+        ("QQ,[50.0]AA, AK[/50][12,5]55[/12,5],KK", "QQ,AA:0.5,AK:0.5,55:0.125,KK"),
+        ("AA@50,KK @ 12.5%,QQ", "AA:0.5,KK:0.125,QQ"),
+        ("Ax", "A2+"),
+        ("22+ kx+ Qxs 10xo:0.5", "22+,A2+,K2+,Q2s+,T2o+:0.5"),
+        ("22+,2x+", "random"),
+        ("AsKs-AsTs", "AsKs,AsQs,AsJs,AsTs"),
+        ("9h8d-JhTd,QsQh-KhKs", "9h8d,Th9d,JhTd,QsQh,KsKh"),
+        ("AsQh+", "AsQh,AsKh"),
+        ("1 0 0.25 " + "0 " * 1322 + "5e-01", "2d2c,2h2d:0.25,AsAh:0.5"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_ranges_as_tools_export_them(text, meant):
+    assert parse_range(text) == parse_range(meant)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_written_range_reads_back(seed):
+    generator = random.Random(seed)
+    board = generator.sample(cards.DECK, seed)
+    by_class = {name: generator.choice([0, 1, Fraction(1, 8), None]) for name in cards.CLASSES}
+    weights = {}
+    for hand in filter(set(board).isdisjoint, cards.COMBINATIONS):
+        shared = by_class[class_of(hand)]
+        weights[hand] = Fraction(generator.randrange(5), 4) if shared is None else shared
+    text = range_text({cards_name(hand): w for hand, w in weights.items()}, cards_name(board))
+    read = parse_range(text)
+    assert {hand: read.get(hand, 0) for hand in weights} == weights
 
 
 def test_a_pair_may_follow_a_weight_of_zero_where_other_weights_have_points():
@@ -159,6 +195,17 @@ def test_runs_of_connectors():
         ("KK:0.5,AA:0,75", "decimal comma"),
         ("AA:0,75 KK", "decimal comma"),
         ("AA,KK,aa:0.5", "entry 1, 'AA' and entry 3, 'aa:0.5' give the same hands two weights"),
+        ("QQ+:0.5,KK-JJ", r"entry 1, 'QQ\+:0.5' and entry 2, 'KK-JJ' give KsKh two weights"),
+        ("[50]AA,KK", r"\[50\] is never closed"),
+        ("[50]AA[/75]", r"expected \[/50\], found \[/75\]"),
+        ("AA[/50]", "closes no"),
+        ("[50]AA:0.5[/50]", "a weight of its own"),
+        ("[150]AA[/150]", "between 0 and 100"),
+        ("AA@101", "between 0 and 100"),
+        ("AsKs-AhTh", "both ends"),
+        ("2x", "lower than a deuce"),
+        ("1 0 0.5", "it lists 3 weights"),
+        pytest.param("1.5 " * 1326, "entry 1, '2d2c:1.5'", id="weights"),
         (" , ", "holds no hand"),
         ("AA:0", "holds no hand"),
         (["AA"], "expected text"),
@@ -171,7 +218,7 @@ def test_bad_ranges_name_the_cause(text, message):
         parse_range(text)
 
 
-@given(st.text("AKT1052sohd+-:,. %\n", max_size=12))
+@given(st.text("AKT1052sohdx+-:@[/],. %\n", max_size=12))
 def test_any_text_gives_a_range_or_a_message(text):
     try:
         weights = parse_range(text)
