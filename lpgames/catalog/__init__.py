@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lpgames.catalog.cant_stop import CantStop as CantStop
     from lpgames.catalog.checkers import Checkers as Checkers
     from lpgames.catalog.goofspiel import Goofspiel as Goofspiel
+    from lpgames.catalog.holdem import Holdem as Holdem
     from lpgames.catalog.hypergammon import Hypergammon as Hypergammon
     from lpgames.catalog.kalah import Kalah as Kalah
     from lpgames.catalog.leduc import Leduc as Leduc
@@ -48,6 +49,7 @@ GAMES = {
     "liars-dice": Entry("LiarsDice", ("trees",)),
     "push-fold": Entry("PushFold", ("push_fold",)),
     "river": Entry("River", ("poker", "trees")),
+    "holdem": Entry("Holdem", ("poker", "trees")),
     "cant-stop": Entry("CantStop", ("cant_stop", "graphs")),
     "shut-the-box": Entry("ShutTheBox", ("dice", "trees")),
     "yahtzee": Entry("Yahtzee", ("yahtzee", "graphs")),

@@ -1,16 +1,16 @@
-"""One round of heads-up betting, which one-card poker and the river share.
+"""Heads-up betting, which one-card poker, the river and hold'em share.
 
-Both games are a betting tree over two weighted lists of ranked hands. The tree is public, so it
+Each game is a betting tree over two weighted lists of ranked hands. The tree is public, so it
 is built once, whatever the cards. An information set is a hand and a node of the tree.
 """
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
 
 from lpgames.core.numbers import Number
@@ -19,14 +19,50 @@ from lpgames.errors import InputError, TooLargeError
 from lpgames.game import Chance, Decision, Terminal
 
 MOST_NODES = 20_000
+MOST_NODES_OVER_STREETS = 100_000
 MOST_SIZES = 100
 MOST_RAISES = 100
 MOST_CHIPS = 10**100
 
 _SIZE = re.compile(r"[^\s,;]+(?: %)?")
 
-Sizing: TypeAlias = Callable[[Fraction], Iterable[Fraction]]
-"""The chips that a bet or raise may add, given what each player has wagered after a call."""
+ANY_CARD = "?"
+"""Stands for a board card in the lines of the tree, which is the same whatever card comes."""
+
+
+class Turn(NamedTuple):
+    """What a player's sizes depend on.
+
+    Attributes
+    ----------
+    street
+        How many cards have been dealt since the start.
+    settled
+        What each player wagered on earlier streets.
+    faced, owed
+        The other player's wager on this street, and the part of it that is still to call.
+    bets
+        The bets and raises so far on this street.
+    donk
+        Whether player 1 opens this street after calling last on the one before.
+    """
+
+    player: int
+    street: int
+    settled: Fraction
+    faced: Fraction
+    owed: Fraction
+    bets: int = 0
+    donk: bool = False
+
+    def legal(self, wager: Fraction, most: Fraction | None) -> Fraction:
+        """Clamp a wager between the least raise and all-in."""
+        wager = max(wager, self.faced + self.owed)
+        return wager if most is None else min(wager, most)
+
+
+Sizing: TypeAlias = Callable[[Turn], Iterable[Fraction]]
+"""What a player may bet or raise to, as a whole wager on the street."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +74,15 @@ class Node:
     line
         The actions so far, such as ``check/bet``.
     wagers
-        The chips that each player has bet in this round.
+        The chips that each player has bet since the start.
     player
-        Who acts. None once the betting is over.
+        Who acts. None once a street's betting is over; a card is then the only action, if any.
     children
         Where each of `actions` leads, as positions in the tree.
     folder
         Who folded, if anyone did.
+    street
+        How many cards have been dealt since the start.
     """
 
     line: str
@@ -53,6 +91,7 @@ class Node:
     actions: tuple[str, ...] = ()
     children: tuple[int, ...] = ()
     folder: int | None = None
+    street: int = 0
 
 
 Tree: TypeAlias = tuple[Node, ...]
@@ -74,46 +113,64 @@ class HandList:
 
 
 class Deal(NamedTuple):
-    """The names of the hands dealt so far, and the position in the tree."""
+    """The names of the hands dealt so far, the position in the tree, and the new board cards."""
 
     hands: tuple[str, ...] = ()
     node: int = 0
+    cards: tuple[str, ...] = ()
 
 
 def betting_tree(
-    sizing: Sizing, *, raises: int, stack: Fraction | None = None, show_amounts: bool = False
+    sizing: Sizing,
+    *,
+    raises: int | None,
+    stack: Fraction | None = None,
+    show_amounts: bool = False,
+    streets: int = 1,
 ) -> Tree:
-    """List every way that the round can go.
+    """List every way that the betting can go.
 
     A raise below the bet or raise that it answers is lifted to that minimum. Wagers are capped at
     `stack`, and sizes that come out equal are merged. With `show_amounts`, an action's name gives
-    the player's whole wager: ``raise3`` is a raise to 3.
+    the player's whole wager on the street: ``raise3`` is a raise to 3.
 
-    >>> tree = betting_tree(lambda called: [Fraction(1)], raises=0)
+    >>> tree = betting_tree(lambda turn: [turn.faced + 1], raises=0)
     >>> [node.line for node in tree if node.player is not None]
     ['', 'check', 'bet', 'check/bet']
     """
-    nodes = [Node("", (Fraction(0), Fraction(0)), 0)]
-    bets_made = [0]
-    for position, node in enumerate(nodes):
-        if node.player is None:
+    zero, most_nodes = Fraction(0), MOST_NODES if streets == 1 else MOST_NODES_OVER_STREETS
+
+    @cache
+    def wagers_by_name(turn: Turn) -> dict[str, Fraction]:
+        most = None if stack is None else stack - turn.settled
+        if turn.faced == most or (raises is not None and turn.bets > raises):
+            return {}
+        sizes = sorted({turn.legal(size, most) for size in sizing(turn)})
+        verb = "raise" if turn.bets else "bet"
+        names = _wager_names(verb, sizes, most) if show_amounts else [verb] * len(sizes)
+        return {name: turn.settled + size for name, size in zip(names, sizes, strict=True)}
+
+    nodes, turns = [Node("", (zero, zero), 0)], [Turn(0, 0, zero, zero, zero)]
+    for position, (node, turn) in enumerate(zip(nodes, turns, strict=True)):
+        if node.player is not None:
+            moves = dict(_moves(node, turn, wagers_by_name(turn)))
+        elif node.folder is None and node.street + 1 < streets:
+            player = None if node.wagers[0] == stack else 0
+            dealt = Node(_after(node, ANY_CARD), node.wagers, player, street=node.street + 1)
+            moves = {
+                ANY_CARD: (dealt, Turn(0, dealt.street, node.wagers[0], zero, zero, 0, turn.donk))
+            }
+        else:
             continue
-        moves = _passive_moves(node, node.player)
-        passive = len(moves)
-        if bets_made[position] <= raises:
-            totals = _wager_totals(node, sizing, stack)
-            verb = "raise" if bets_made[position] else "bet"
-            names = _wager_names(verb, totals, stack) if show_amounts else [verb] * len(totals)
-            for name, total in zip(names, totals, strict=True):
-                wagers = (node.wagers[0], total) if node.player else (total, node.wagers[1])
-                moves[name] = Node(_after(node, name), wagers, 1 - node.player)
         children = tuple(range(len(nodes), len(nodes) + len(moves)))
-        nodes[position] = replace(node, actions=tuple(moves), children=children)
-        nodes.extend(moves.values())
-        bets_made.extend(bets_made[position] + (move >= passive) for move in range(len(moves)))
-        if len(nodes) > MOST_NODES:
+        nodes[position] = Node(
+            node.line, node.wagers, node.player, tuple(moves), children, None, node.street
+        )
+        nodes.extend(child for child, _ in moves.values())
+        turns.extend(following for _, following in moves.values())
+        if len(nodes) > most_nodes:
             raise TooLargeError(
-                f"The betting tree has over {MOST_NODES:,} nodes, which is the limit. "
+                f"The betting tree has over {most_nodes:,} nodes, which is the limit. "
                 "Use fewer bet sizes or fewer raises."
             )
     return tuple(nodes)
@@ -123,23 +180,25 @@ def _after(node: Node, action: str) -> str:
     return f"{node.line}/{action}" if node.line else action
 
 
-def _passive_moves(node: Node, player: int) -> dict[str, Node]:
-    highest = max(node.wagers)
-    if not highest:
-        return {"check": Node(_after(node, "check"), node.wagers, None if player else 1)}
-    return {
-        "fold": Node(_after(node, "fold"), node.wagers, None, folder=player),
-        "call": Node(_after(node, "call"), (highest, highest), None),
-    }
-
-
-def _wager_totals(node: Node, sizing: Sizing, stack: Fraction | None) -> list[Fraction]:
-    called = max(node.wagers)
-    minimum = called - min(node.wagers)
-    totals = {called + max(size, minimum) for size in sizing(called)}
-    if stack is not None:
-        totals = {min(total, stack) for total in totals}
-    return sorted(totals - {called})
+def _moves(
+    node: Node, turn: Turn, totals: dict[str, Fraction]
+) -> Iterator[tuple[str, tuple[Node, Turn]]]:
+    """Give each action, with the node and the state of the street that it leads to."""
+    player, other, street = turn.player, 1 - turn.player, node.street
+    highest = node.wagers[other]
+    if turn.bets:
+        yield "fold", (Node(_after(node, "fold"), node.wagers, None, (), (), player, street), turn)
+        called = Node(_after(node, "call"), (highest, highest), None, street=street)
+        yield "call", (called, turn._replace(donk=player == 0))
+    else:
+        checked = Node(_after(node, "check"), node.wagers, None if player else 1, street=street)
+        yield "check", (checked, turn._replace(player=other, donk=False))
+    for name, total in totals.items():
+        wagers = (highest, total) if player else (total, highest)
+        answer = Turn(
+            other, street, turn.settled, total - turn.settled, total - highest, turn.bets + 1
+        )
+        yield name, (Node(_after(node, name), wagers, other, street=street), answer)
 
 
 def _wager_names(verb: str, totals: list[Fraction], stack: Fraction | None) -> list[str]:
@@ -178,20 +237,28 @@ def showdown_text(hands: Sequence[object], player: int) -> str:
     return f"Showdown: you have {hands[player]}, player {2 - player} has {hands[1 - player]}."
 
 
-def listed_sizes(bets: object) -> list[object]:
-    """Split the `bets` parameter, which is one size, a list of them or a text with commas."""
+def listed_sizes(bets: object, name: str = "bets") -> list[object]:
+    """Split a parameter such as `bets`, which is one size, a list of them or a text with commas."""
     if isinstance(bets, str):
         sizes: list[object] = _SIZE.findall(bets)
     else:
         sizes = list(bets) if isinstance(bets, Iterable) else [bets]
     if not 1 <= len(sizes) <= MOST_SIZES:
-        raise InputError(f"bets must list from 1 to {MOST_SIZES} sizes, not {len(sizes)}.")
+        raise InputError(f"{name} must list from 1 to {MOST_SIZES} sizes, not {len(sizes)}.")
     return sizes
 
 
-def infoset_name(hand: str, node: Node) -> str:
-    """Name an information set: the hand, then a colon and the actions so far."""
-    return f"{hand}:{node.line}" if node.line else hand
+def line_name(node: Node, cards: Sequence[str] = ()) -> str:
+    """Write a node's line with the cards that were dealt on the way."""
+    line = node.line
+    for card in cards:
+        line = line.replace(ANY_CARD, card, 1)
+    return line
+
+
+def infoset_name(hand: str, node: Node, cards: Sequence[str] = ()) -> str:
+    """Name an information set: the hand, then a colon and the line so far."""
+    return f"{hand}:{line_name(node, cards)}" if node.line else hand
 
 
 def betting_traits(hands: Sequence[int], deals: int, nodes: int) -> Traits:
@@ -247,9 +314,14 @@ class BettingGame(ABC):
         """List the player's hands that a name in a file stands for, however it is spelled."""
 
     @property
-    def constant_sum(self) -> Fraction:
-        """What the two payoffs add up to."""
+    def total_payoff(self) -> Fraction:
+        """What the two payoffs add up to, before any rake."""
         return self.stakes - 2 * self.entry_cost
+
+    @property
+    def constant_sum(self) -> Fraction | None:
+        """What the two payoffs always add up to."""
+        return self.total_payoff
 
     @property
     def largest_pot(self) -> Fraction:
@@ -269,11 +341,16 @@ class BettingGame(ABC):
             return Chance(self.deals(state.hands))
         node = self.tree[state.node]
         if node.player is not None:
-            return Decision(node.player, node.actions, infoset_name(state.hands[node.player], node))
+            infoset = infoset_name(state.hands[node.player], node, state.cards)
+            return Decision(node.player, node.actions, infoset)
         if node.folder is not None:
             return Terminal(self.payoffs(node, winner=1 - node.folder))
-        first, second = map(self.strength, state.hands)
+        first, second = self.shown_strengths(state)
         return Terminal(self.payoffs(node, None if first == second else int(second > first)))
+
+    def shown_strengths(self, state: Deal) -> Iterable[int]:
+        """Rank both hands at a showdown."""
+        return map(self.strength, state.hands)
 
     def payoffs(self, node: Node, winner: int | None) -> tuple[Fraction, Fraction]:
         """Settle the pot at a leaf. With no `winner` it is split."""
@@ -288,7 +365,7 @@ class BettingGame(ABC):
         if len(state.hands) < 2:
             return Deal((*state.hands, action))
         node = self.tree[state.node]
-        return Deal(state.hands, node.children[node.actions.index(action)])
+        return Deal(state.hands, node.children[node.actions.index(action)], state.cards)
 
     def infoset_order(self, infoset: str) -> tuple[int, str, int]:
         """Sort information sets by hand, weakest first, and then by the actions so far."""
@@ -300,7 +377,7 @@ class BettingGame(ABC):
         return {node.line: position for position, node in enumerate(self.tree)}
 
     def state_name(self, state: Deal) -> str:
-        return infoset_name(" ".join(state.hands), self.tree[state.node]) or "start"
+        return infoset_name(" ".join(state.hands), self.tree[state.node], state.cards) or "start"
 
     @property
     def board_name(self) -> str:
@@ -311,10 +388,11 @@ class BettingGame(ABC):
         node = self.tree[state.node]
         if node.player is None:
             return showdown_text(state.hands, player) if node.folder is None else ""
-        return hand_text(state.hands[player], self.board_name, self.stakes, node.wagers, player)
+        board = self.board_name + "".join(state.cards)
+        return hand_text(state.hands[player], board, self.stakes, node.wagers, player)
 
     def render(self, state: Deal) -> str:
         node = self.tree[state.node]
         hands = (f"Player {number} holds {hand}. " for number, hand in enumerate(state.hands, 1))
         pot = amount_text(self.stakes + sum(node.wagers))
-        return f"{''.join(hands)}Pot: {pot}. Betting: {node.line or 'none yet'}."
+        return f"{''.join(hands)}Pot: {pot}. Betting: {line_name(node, state.cards) or 'none yet'}."

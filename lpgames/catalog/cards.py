@@ -97,8 +97,8 @@ def parse_cards(text: str) -> tuple[Card, ...]:
     return tuple(cards)
 
 
-def parse_board(text: str) -> tuple[Card, ...]:
-    """Read the five cards of a river board.
+def parse_board(text: str, *, fewest: int = BOARD_CARDS) -> tuple[Card, ...]:
+    """Read the five cards of a river board, or as few as `fewest`.
 
     >>> cards_name(parse_board("Kh 9d 6c 3s 2h"))
     'Kh9d6c3s2h'
@@ -109,8 +109,9 @@ def parse_board(text: str) -> tuple[Card, ...]:
         board = parse_cards(text)
     except InputError as error:
         raise InputError(f"Board {text!r:.60}: {error}") from None
-    if len(board) != BOARD_CARDS:
-        raise InputError(f"A board has five cards, but {text!r:.60} has {len(board)}.")
+    if not fewest <= len(board) <= BOARD_CARDS:
+        count = "five" if fewest == BOARD_CARDS else "three, four or five"
+        raise InputError(f"A board has {count} cards, but {text!r:.60} has {len(board)}.")
     return board
 
 

@@ -80,7 +80,11 @@ class OneCardPoker(BettingGame):
     @cached_property
     def tree(self) -> Tree:
         sizes = {exact_amount("bets", size) for size in listed_sizes(self.bets)}
-        return betting_tree(lambda called: sizes, raises=self.raises, show_amounts=len(sizes) > 1)
+        return betting_tree(
+            lambda turn: [turn.faced + size for size in sizes],
+            raises=self.raises,
+            show_amounts=len(sizes) > 1,
+        )
 
     @cached_property
     def hand_lists(self) -> tuple[HandList, HandList]:

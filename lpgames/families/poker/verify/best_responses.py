@@ -202,7 +202,7 @@ class BettingVerifier:
         deals = self._fractions if exact else self._floats
         if player is not None:
             best = self._respond(deals, 1 - player, moves)[1]
-            worst = self._game.constant_sum - best - as_fraction(0 if exact else self.rounding)
+            worst = self._game.total_payoff - best - as_fraction(0 if exact else self.rounding)
             return guarantee_verdict(worst, notes, exact=exact)
         values, bests = zip(*(self._respond(deals, seat, moves) for seat in players), strict=True)
 
