@@ -10,7 +10,7 @@ from lpgames.catalog.betting import ANY_CARD, MOST_RAISES, Deal, Node, Tree, Tur
 from lpgames.catalog.range_game import SEATS, RangeGame
 from lpgames.catalog.sizes import Size, Sizes, Stakes, read_sizes
 from lpgames.core.numbers import Number
-from lpgames.core.parameters import exact_amount, parameters_of, require_whole
+from lpgames.core.parameters import exact_amount, parameters_of, require_choice, require_whole
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -45,7 +45,8 @@ class Holdem(RangeGame):
         Lists of sizes: 75% of the pot after calling, 50c in chips, 2.5x the wager faced, e or 2e
         for equal shares of the pot that end all in, and allin; or none. Raises take the sizes of
         bets by default. A prefix narrows a list, and the narrowest wins: oop_river_bets, then
-        river_bets, then oop_bets.
+        river_bets, then oop_bets. As in PioSOLVER, 2.5r puts in 2.5 times the amount to call, and
+        a<300% is all-in where less than three pots are behind.
     turn_donks, river_donks
         The sizes of oop when it called last on the street before. By default, its bets.
     raises
@@ -56,6 +57,10 @@ class Holdem(RangeGame):
         All-in is added where the stack after calling is at most this many pots.
     force_allin
         A wager becomes all-in if it leaves at most this share of the pot once it is called.
+    allin_threshold
+        A wager becomes all-in if the player has then put in more than this share of the stack.
+    no_reraise
+        The streets on which ip never raises a raise, such as flop,river.
     merge
         A size of y pots is dropped beside a larger one of x if (1 + x) / (1 + y) <= 1 + merge.
     rake, rake_cap
@@ -76,6 +81,8 @@ class Holdem(RangeGame):
     chip: Number = 0
     add_allin: Number = 0
     force_allin: Number = 0
+    allin_threshold: Number = 1
+    no_reraise: str = ""
     merge: Number = 0
     rake: Number = 0
     rake_cap: Number | str = UNLIMITED
@@ -110,7 +117,7 @@ class Holdem(RangeGame):
 
     @cached_property
     def tree(self) -> Tree:
-        settings = ("chip", "add_allin", "force_allin", "merge")
+        settings = ("chip", "add_allin", "force_allin", "merge", "allin_threshold")
         stakes = Stakes(
             self.stakes, self._amount("stack"), self.streets, *map(self._amount, settings)
         )
@@ -120,8 +127,17 @@ class Holdem(RangeGame):
             if name == "bets"
             or (name.endswith(("bets", "sizes", "donks")) and sizes not in ("", None))
         }
+        no_reraise = str(self.no_reraise).lower().replace(",", " ").split()
+        for street in no_reraise:
+            require_choice("no_reraise", street, *STREETS)
+
+        def wagers(turn: Turn) -> Iterable[Fraction]:
+            if turn.player and turn.bets > 1 and STREETS[turn.street - self.streets] in no_reraise:
+                return ()
+            return stakes.wagers(self._narrowest(lists, turn), turn)
+
         return betting_tree(
-            lambda turn: stakes.wagers(self._narrowest(lists, turn), turn),
+            wagers,
             raises=self._most_raises(),
             stack=stakes.stack,
             show_amounts=True,

@@ -21,7 +21,10 @@ _DETACHED_UNIT = re.compile(r"(?<=\d) (?=[xc]\b)", re.IGNORECASE)
 
 
 class Size(NamedTuple):
-    """A number of pots (``%``), wagers (``x``), chips (``c``) or streets (``e``), or all-in."""
+    """A number of pots (``%``), wagers (``x``), calls (``r``), chips (``c``) or streets (``e``).
+
+    All-in is ``a``, or ``<`` if it is offered only with less than so many pots behind.
+    """
 
     unit: str
     number: Fraction = Fraction(0)
@@ -44,9 +47,11 @@ def _size(name: str, size: object, for_raises: bool) -> Size:
     text = size.strip().lower() if isinstance(size, str) else ""
     if text == "a" or _ALL_IN.fullmatch(text):
         return Size("a")
+    if text.startswith(("a<", "allin<")):
+        return Size("<", exact_amount(name, text.partition("<")[2]))
     if re.fullmatch(r"[1-9]?e", text):
         return Size("e", Fraction(text[:-1] or 0))
-    unit = text[-1] if text.endswith(("x", "c")) and "%" not in text else "%"
+    unit = text[-1] if text.endswith(("x", "r", "c")) and "%" not in text else "%"
     try:
         number = exact_amount(name, size if unit == "%" else text[:-1])
     except InputError:
@@ -54,7 +59,7 @@ def _size(name: str, size: object, for_raises: bool) -> Size:
             f"A bet size is a positive share of the pot, such as 50%, or allin, not {size!r:.40}. "
             f"{name} also takes chips (50c), a geometric size (e, 2e) and, for a raise, 2.5x."
         ) from None
-    if unit == "x" and not (for_raises and number > 1):
+    if unit in "xr" and not (for_raises and number > 1):
         raise InputError(
             f"{name} has {size!r:.40}. Such a size is for raises only, and must be above 1x."
         )
@@ -77,6 +82,7 @@ class Stakes:
     add_allin: Fraction = Fraction(0)
     force_allin: Fraction = Fraction(0)
     merge: Fraction = Fraction(0)
+    allin_threshold: Fraction = Fraction(1)
 
     def wagers(self, sizes: Collection[Size], turn: Turn) -> Iterable[Fraction]:
         """List what the player may bet or raise to on this street.
@@ -88,14 +94,16 @@ class Stakes:
         """
         pot, all_in = self.pot + 2 * (turn.settled + turn.faced), self.stack - turn.settled
         behind = all_in - turn.faced
-        usable = (size for size in sizes if turn.bets or size.unit != "x")
+        usable = (size for size in sizes if turn.bets or size.unit not in "xr")
+        usable = (size for size in usable if size.unit != "<" or behind < size.number * pot)
         wagers = {self._wager(size, turn, pot, behind) for size in usable}
         if behind <= self.add_allin * pot:
             wagers.add(all_in)
         kept: list[Fraction] = []
         for wager in sorted((turn.legal(wager, all_in) for wager in wagers), reverse=True):
             added = wager - turn.faced
-            if all_in - wager <= self.force_allin * (pot + 2 * added):
+            committed = turn.settled + wager > self.allin_threshold * self.stack
+            if committed or all_in - wager <= self.force_allin * (pot + 2 * added):
                 added = behind
             if not kept or pot + kept[-1] > (1 + self.merge) * (pot + added):
                 kept.append(added)
@@ -107,6 +115,8 @@ class Stakes:
                 added = size.number * pot
             case "x":
                 added = (size.number - 1) * turn.faced
+            case "r":
+                added = (size.number - 1) * turn.owed
             case "c":
                 added = size.number
             case "e" if (bets := self._bets_to_all_in(size, turn)) > 1:

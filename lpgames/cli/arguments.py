@@ -15,7 +15,7 @@ GameName = Annotated[
     str,
     typer.Argument(
         metavar="GAME",
-        help="A catalog name, a .csv, .efg, .nfg or .toml file, my.py:Class or openspiel:NAME.",
+        help="A catalog name, a file (.csv .efg .nfg .toml .txt), my.py:Class or openspiel:NAME.",
     ),
 ]
 Parameters = Annotated[

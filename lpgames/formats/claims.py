@@ -22,6 +22,7 @@ from lpgames.formats.profiles import Profiles
 from lpgames.formats.saved import EQUILIBRIA, answer_files
 from lpgames.formats.sheet_numbers import NumberReader, is_numeral
 from lpgames.formats.sheets import DELIMITERS, Sheet
+from lpgames.formats.texassolver import claim_from_dump, is_dump
 from lpgames.formats.text import bounded_number, counted, located
 from lpgames.game import Game
 
@@ -103,6 +104,8 @@ def _claims_in(game: Game, sheet: Sheet, player: int | None) -> list[Claim]:
                 f"{sheet.path} is a summary, which holds nothing to judge. "
                 "Give the strategy.csv that `solve --out` writes."
             )
+        if is_dump(answer):
+            return [claim_from_dump(game, answer, sheet.path)]
         return [claim_from_object(game, answer, player)]
     if records := sheet.records(is_claim_header):
         return read_records(game, records, player)

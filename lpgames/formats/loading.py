@@ -14,7 +14,7 @@ from lpgames.errors import InputError, flag, unknown_name
 from lpgames.formats.user_code import is_code_reference, load_object
 from lpgames.game import Game
 
-_SUFFIXES = (".csv", ".tsv", ".efg", ".nfg", ".toml")
+_SUFFIXES = (".csv", ".tsv", ".efg", ".nfg", ".toml", ".txt")
 
 
 class Source(NamedTuple):
@@ -47,7 +47,8 @@ def load(source: str | Path, /, *, labels: bool | None = None, **parameters: Any
     Parameters
     ----------
     source
-        A catalog name; a ``.csv``, ``.efg``, ``.nfg`` or ``.toml`` file; ``my.py:ClassName``; or
+        A catalog name; a ``.csv``, ``.efg``, ``.nfg`` or ``.toml`` file; TexasSolver's
+        commands or PioSOLVER's tree in a ``.txt`` file; ``my.py:ClassName``; or
         ``openspiel:GAME_STRING``. Only ``my.py:ClassName`` runs code.
     labels
         For a CSV payoff table. True takes the first row and column as labels. False takes every
@@ -103,6 +104,10 @@ def _file_game(path: Path, labels: bool | None, parameters: Mapping[str, object]
     if not path.exists():
         raise _absent(path)
     suffix = path.suffix.lower()
+    if suffix == ".txt":
+        from lpgames.formats.poker_trees import read_poker_tree
+
+        return read_poker_tree(path, {k.replace("-", "_"): v for k, v in parameters.items()})
     if suffix == ".toml":
         from lpgames.formats.settings import read_toml
 
