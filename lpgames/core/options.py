@@ -13,6 +13,7 @@ from lpgames.game import State
 
 NASH = "nash"
 """The concept that is sought unless another is named. For one player it is optimal play."""
+SUBGAME_PERFECT = "subgame-perfect"
 EVALUATION_METHODS = ("linear", "iterative", "simulate")
 MOST_GAMES = 10**8
 
@@ -53,6 +54,7 @@ class Options(_Request):
     all_equilibria: bool = False
     store: Path | None = None
     scheduler: str | None = None
+    device: str | None = None
     memory: int | None = None
     confirmed: bool = False
     seed: int | None = None
