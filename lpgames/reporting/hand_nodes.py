@@ -140,6 +140,8 @@ def unknown_step(line: str, step: str, legal: Iterable[str]) -> InputError:
 
 def inspect_node(node: HandNode, query: Query, page: Callable[[], str] | None = None) -> Inspection:
     """Give a node's frequencies, the hands that were asked for, or an action's range."""
+    if query.action is not None and not node.on_grid:
+        raise UnsupportedError("A range is written only for a game with hold'em hands.")
     where = f"after {node.line}" if node.line else "at the start"
     parts = (node.board and f"board {node.board}", node.note, f"reach {node.reach.sum():.2%}")
     heading = f"{node.player} acts {where} ({', '.join(filter(None, parts))})."
@@ -161,13 +163,16 @@ def inspect_node(node: HandNode, query: Query, page: Callable[[], str] | None = 
     return Inspection(heading, facts, {"actions": _actions(node), "hands": _hands(listed)}, page)
 
 
+def named_hands(text: str, board: str) -> set[str]:
+    """Name the combinations of a hand or a range that miss the board, and their classes."""
+    dead = set(parse_cards(board))
+    if not (held := list(filter(dead.isdisjoint, parse_range(text, name="the hand")))):
+        raise InputError(f"Nobody holds {text!r:.40} on the board {board}.")
+    return {*map(cards_name, held), *map(class_of, held)}
+
+
 def _narrowed(node: HandNode, wanted: str) -> HandNode:
-    names = {hand for hand in node.hands if hand.lower() == wanted.strip().lower()}
-    if node.on_grid:
-        held = parse_range(wanted, name="the hand")
-        names = {*map(cards_name, held), *map(class_of, held)}
-        if all(set(hand) & set(parse_cards(node.board)) for hand in held):
-            raise InputError(f"Nobody holds {wanted!r:.40} on the board {node.board}.")
+    names = named_hands(wanted, node.board) if node.on_grid else {wanted.strip().upper()}
     if not (kept := [place for place, hand in enumerate(node.hands) if hand in names]):
         raise InputError(f"The hand {wanted!r:.40} is not in the range of {node.player}.")
     return replace(
@@ -182,8 +187,6 @@ def _narrowed(node: HandNode, wanted: str) -> HandNode:
 
 
 def _range(node: HandNode, action: str) -> str:
-    if not node.on_grid:
-        raise UnsupportedError("A range is written only for a game with hold'em hands.")
     shares = {**dict(zip(node.actions, node.probabilities, strict=True)), WHOLE_RANGE: 1.0}
     if (name := action.strip().lower()) not in shares:
         raise unknown_step(node.line, action, shares)

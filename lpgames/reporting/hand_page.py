@@ -1,6 +1,6 @@
 """An offline HTML page on which to click through decisions, on the grid of hands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -11,10 +11,13 @@ from lpgames.core.arrays import Floats
 from lpgames.reporting.hand_grid import action_colours
 from lpgames.reporting.hand_nodes import CLASS_OF, HandNode
 
+MOST_PROBABILITIES = 1_000_000
+"""A page stops at so many, which come to about 25 MB."""
+
 _DIGITS = 4
 
 
-def hand_page(title: str, nodes: Sequence[HandNode], notes: Sequence[str] = ()) -> str:
+def hand_page(title: str, nodes: Iterable[HandNode], notes: Sequence[str] = ()) -> str:
     """Build the page. It opens at the first node, and `notes` stand under the title.
 
     An action can be clicked if the line after it is among the `nodes`.
@@ -24,8 +27,15 @@ def hand_page(title: str, nodes: Sequence[HandNode], notes: Sequence[str] = ()) 
     text = files("lpgames.reporting").joinpath("hand_page.html").read_text(encoding="utf-8")
     template = jinja2.Environment(autoescape=True).from_string(text)
     template.environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    grid = CLASSES if nodes[0].on_grid else None
-    return template.render(title=title, notes=notes, grid=grid, nodes=list(map(_node_data, nodes)))
+    shown, size = [], 0
+    for node in nodes:
+        if size > MOST_PROBABILITIES:
+            notes = [*notes, "The deepest lines did not fit. `lpgames inspect` shows any of them."]
+            break
+        shown.append(node)
+        size += node.probabilities.size
+    grid = CLASSES if shown[0].on_grid else list(shown[0].hands)
+    return template.render(title=title, notes=notes, grid=grid, nodes=list(map(_node_data, shown)))
 
 
 def _node_data(node: HandNode) -> dict[str, Any]:

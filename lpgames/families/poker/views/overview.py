@@ -15,6 +15,7 @@ from lpgames.core.numbers import as_fraction
 from lpgames.core.proofs import Views
 from lpgames.families.poker.views.tables import ProfileTables, Spot
 from lpgames.reporting.hand_grid import action_colours, grid_figure
+from lpgames.reporting.hand_page import hand_page
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,7 @@ def views(game: BettingGame, policy: Policy) -> Views:
             {"strategy": profile.strategy_frame, "frequencies": profile.frequency_frame},
             {_card_title(game, player): partial(_by_card, profile, player) for player in (0, 1)},
             {"cards": partial(_card_figure, profile)},
+            page=partial(card_page, profile),
         )
     lines = [node.line or "start" for node in game.tree if node.player is not None]
     return Views(
@@ -50,6 +52,12 @@ def views(game: BettingGame, policy: Policy) -> Views:
         },
         {line or "grid": partial(_river_figure, profile, line) for line in (None, *lines)},
     )
+
+
+def card_page(profile: ProfileTables, line: str = "") -> str:
+    """Build the page of one-card poker, from a line on."""
+    title = f"One-card poker with {len(profile.game.hand_lists[0].names):,} cards"
+    return hand_page(title, profile.hand_nodes(line), ["Values are in chips, net of the ante."])
 
 
 def _card_title(game: BettingGame, player: int) -> str:

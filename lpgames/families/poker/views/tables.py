@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lpgames.catalog.betting import BettingGame, Node, infoset_name
+from lpgames.catalog.betting import BettingGame, Node, amount_text, infoset_name
 from lpgames.catalog.cards import CLASSES, class_of
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.claims import Policy
@@ -18,6 +18,7 @@ from lpgames.families.poker.verify.best_responses import (
     counterfactual_values,
     reach_weights,
 )
+from lpgames.reporting.hand_nodes import HandNode, ratio
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,13 +27,13 @@ if TYPE_CHECKING:
 class Spot(NamedTuple):
     """One node, for the hands of the player who acts there. Arrays of two axes go by action.
 
-    `reach` is the probability that the hand is dealt and play arrives. `equity` and `worth` are
-    against the opposing hands that arrive, and NaN if there are none.
+    The figures are those of `HandNode`, where `worth` is called `values`.
     """
 
     player: int
     node: Node
     shares: Array
+    arriving: Floats
     reach: Floats
     equity: Floats
     worth: Floats
@@ -44,11 +45,7 @@ class Spot(NamedTuple):
     @property
     def frequencies(self) -> Floats:
         """How often each action is taken, over the hands that arrive. NaN if none does."""
-        return _ratio(self.shares.astype(float) @ self.reach, self.reach.sum())
-
-
-def _ratio(total: Floats, weight: Floats) -> Floats:
-    return np.asarray(total / np.where(weight > 0, weight, np.nan))
+        return ratio(self.shares.astype(float) @ self.reach, self.reach.sum())
 
 
 class ProfileTables:
@@ -85,10 +82,30 @@ class ProfileTables:
             arriving = reaches[1 - player][[position for position, _ in nodes]]
             meets, leads = deals.facing(player, arriving), deals.lead(player, arriving)
             for (position, node), met, lead in zip(nodes, meets, leads, strict=True):
-                reach = _ratio(reaches[player][position] * met, deals.total)
-                figures = reach, (1 + _ratio(lead, met)) / 2, _ratio(worth[below(node)], met)
-                spots.append(Spot(player, node, given[player][below(node)], *figures))
+                reach = ratio(reaches[player][position] * met, deals.total)
+                figures = reach, (1 + ratio(lead, met)) / 2, ratio(worth[below(node)], met)
+                brought = ratio(reaches[player][position], reaches[player][0].max())
+                spots.append(Spot(player, node, given[player][below(node)], brought, *figures))
         return spots
+
+    def hand_nodes(self, line: str = "") -> list[HandNode]:
+        """List the decisions from a line on, that one first."""
+        return [
+            HandNode(
+                line=spot.node.line,
+                player=f"Player {spot.player + 1}",
+                hands=self.game.hand_lists[spot.player].names,
+                actions=spot.node.actions,
+                probabilities=spot.shares.astype(float),
+                arriving=spot.arriving,
+                reach=spot.reach,
+                values=spot.worth,
+                equity=spot.equity,
+                note=f"pot {amount_text(self.game.stakes + sum(spot.node.wagers))}",
+            )
+            for spot in sorted(self.spots, key=lambda spot: spot.node.children)
+            if not line or f"{spot.node.line}/".startswith(f"{line}/")
+        ]
 
     def strategy_frame(self, *, by_hand: bool = False) -> "pd.DataFrame":
         """List each action by player, hand and node. `by_hand` adds hand, node and equity."""
@@ -148,7 +165,7 @@ class ProfileTables:
             return np.bincount(classes, np.nan_to_num(figure), len(CLASSES)).astype(float)
 
         reach = totals(spot.reach)
-        means = {name: _ratio(totals(spot.reach * row), reach) for name, row in figures.items()}
+        means = {name: ratio(totals(spot.reach * row), reach) for name, row in figures.items()}
         counts = totals(spot.reach > 0).astype(int)
         columns = {"combinations": counts, "reach": reach, **means}
         return pd.DataFrame(columns, index=pd.Index(CLASSES, name="class"))[reach > 0]
