@@ -12,7 +12,7 @@ from operator import attrgetter
 
 import chess
 
-from lpgames import Decision, InputError, Terminal
+from lpgames import Decision, InputError, Terminal, Traits
 
 WORTH = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 
@@ -52,6 +52,7 @@ class Chess:
     """Chess. White is player 1, a win pays 1, and moves are in standard algebraic notation."""
 
     players = 2
+    traits = Traits(constant_sum=True)
     payoff_range = (-1, 1)
 
     def start(self):

@@ -83,7 +83,7 @@ def require_not_input(output: Path | None, *inputs: str | Path | None) -> None:
 
 
 def require_run_folder(folder: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before the work begins, a folder in which a run would replace a file of the user's."""
+    """Refuse, before the work begins, a folder where a run would replace a user's file."""
     require_folder(folder)
     if folder is not None and folder.exists():
         from lpgames.formats.saving import replaced_files

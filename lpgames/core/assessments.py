@@ -138,6 +138,8 @@ class Advice:
         How the values were estimated, in a sentence. None where they are proven.
     notes
         Remarks, such as that the roll leaves no move.
+    noise
+        For an estimate: a lead of no more than this could be its error.
     details
         Further facts by name, as data for JSON.
 
@@ -154,11 +156,21 @@ class Advice:
     notes: tuple[str, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict, repr=False)
     players: int = 1
+    noise: float = 0.0
 
     @property
     def best(self) -> str:
         """The name of the best action."""
         return self.actions[0].action
+
+    @property
+    def contenders(self) -> list[str]:
+        """The actions that may be best. There are several if an estimate cannot part them."""
+        top = self.actions[0].value
+        close = (
+            a.action for a in self.actions[1:] if self.noise and abs(a.value - top) <= self.noise
+        )
+        return [self.best, *close]
 
     def __str__(self) -> str:
         where = f" at {self.position}" if self.position else ""
@@ -166,6 +178,8 @@ class Advice:
         played = [f"{a.action} {a.probability:.4g}" for a in self.actions if a.probability]
         play = f"mix {', '.join(played)}" if len(played) > 1 else self.best
         lines = [f"Best{whose}{where}: {play}"]
+        if len(self.contenders) > 1:
+            lines = [f"Too close to call{whose}{where}: {' or '.join(self.contenders)}"]
         return "\n".join([*lines, *filter(None, [self.estimate]), *self.notes])
 
     def _repr_html_(self) -> str:
@@ -190,6 +204,7 @@ class Advice:
             ],
             "player": self.player + 1,
             "position": self.position,
+            **({"contenders": self.contenders} if self.estimate else {}),
             "estimate": self.estimate,
             "notes": list(self.notes),
             **self.details,

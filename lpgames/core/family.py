@@ -110,6 +110,8 @@ class Family(ABC, Generic[Candidate, Proven]):
 
     judges: ClassVar[frozenset[str]] = frozenset()
     """What `check` takes beyond strategies: the fields of `Claim` and of `Standard`."""
+    judged_as: ClassVar[str] = NASH
+    """The concept that `check` holds a claim to, unless another is named."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem

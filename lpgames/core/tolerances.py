@@ -1,8 +1,17 @@
-"""The scale that default tolerances refer to."""
+"""Default tolerances.
+
+`solve` holds its own answers to a share of the stakes that its play meets. `verify` cannot, since a
+claim would then choose its own tolerance. It takes each comparison of a played action with a rival,
+and excuses as much of the loss as rounding the claim to six decimals could cause in that same
+comparison. Beyond that it allows a share of the least that any choice has at stake. Both are made
+of differences between payoffs, so they scale with them and ignore an offset.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
+
+from lpgames.game import Number
 
 SOLVE_SHARE = 1e-7
 """`solve` certifies its bounds to this share of the stakes."""
@@ -11,12 +20,26 @@ CFR_SHARE = 1e-3
 """The same, for the method ``cfr``."""
 
 VERIFY_SHARE = 1e-5
-"""`verify` passes this share of the stakes, which allows for six printed decimals."""
+"""`verify` passes this share of the game's `stakes`, or else of the least that is at stake."""
+
+ROUNDING = 1e-6
+"""A probability that is printed with six decimals, rounded or cut off, is off by at most this."""
 
 AGREEMENT_SHARE = 1e-9
 """In a cross-check, a value without bounds may be off by this share of its size."""
 LOCK_SLACK = 1e-6
 """A probability this near to its locked one keeps the lock."""
+
+
+def least_tolerance(at_stake: Iterable[float], stakes: Number | None = None) -> float:
+    """Give what passes whatever the rounding, from what each comparison has `at_stake`."""
+    least = min((size for size in at_stake if size > 0), default=0.0)
+    return VERIFY_SHARE * float(least if stakes is None else stakes)
+
+
+def pot_tolerance(pot: Number, largest_pot: Number) -> float:
+    """Give the default in poker: a share of the pot, or of the stacks if rounding can cost more."""
+    return max(VERIFY_SHARE * float(pot), ROUNDING * float(largest_pot))
 
 
 def spread_in_play(outcomes: Sequence[tuple[Any, Any]], all_payoffs: Iterable[Any]) -> float:

@@ -31,6 +31,13 @@ def unjudged(verdict: Verdict, note: str) -> Verdict:
     return replace(verdict, complete=False, notes=(*verdict.notes, note))
 
 
+def settled_by_values(verdict: Verdict) -> Verdict:
+    """Complete the verdict on a first turn, given a value for the start of every later turn."""
+    notes = tuple(note for note in verdict.notes if "INCOMPLETE" not in note)
+    settled = "The values cover every later turn, and so settle the rest of the strategy."
+    return replace(verdict, complete=True, notes=(*notes, settled))
+
+
 def joined(strategies: Verdict, values: Verdict) -> Verdict:
     """Add the verdict on a claim's values to the verdict on its strategies."""
     return replace(
@@ -76,15 +83,17 @@ def profile_verdict(
         )
     bounds = None
     if constant_sum is not None:
-        bounds = (constant_sum - values[1] - gains[1], values[0] + gains[0])
+        # In fractions, since a huge value less a huge gain would lose the digits that matter.
+        first, second = (Fraction(max(pair)) for pair in zip(best, values, strict=True))
+        bounds = (Fraction(constant_sum) - second, first)
     if not exact:
         values = [float(value) for value in values]
-        gains = [float(gain) for gain in gains]
+        best = [float(top) for top in best]
         bounds = bounds and round_outward(*bounds)
     return Verdict(
         tuple(problems),
         values=tuple(values),
-        best_responses=tuple(value + gain for value, gain in zip(values, gains, strict=True)),
+        best_responses=tuple(map(max, values, best)),
         bounds=bounds,
         tolerance=tolerance,
         notes=notes,

@@ -22,6 +22,7 @@ from lpgames.game import Game
 from lpgames.solution import Solution
 
 _PARTS = {"values": "Values by state", "joint": "A correlated strategy"}
+_PRINTED_DIGITS = 1e-9
 
 
 def judge(game: Game, claim: Claim, standard: Standard) -> Verdict:
@@ -30,6 +31,8 @@ def judge(game: Game, claim: Claim, standard: Standard) -> Verdict:
         if standard.concept == NASH:
             raise InputError("A correlated strategy is no Nash claim. Give one strategy a player.")
         standard = replace(standard, concept=standard.concept or "correlated")
+    if standard.player is None:
+        standard = replace(standard, player=claim.player)
     families = Families(Problem.posed(game, standard))
     if claim.problems:
         verdict = Verdict(claim.problems)
@@ -37,12 +40,25 @@ def judge(game: Game, claim: Claim, standard: Standard) -> Verdict:
         verdict = _by_families(families, claim, standard)
     else:
         verdict = _judge_one_player(families, claim, standard, standard.player)
+    if claim.value is not None and not verdict.problems:
+        verdict = _with_value_judged(verdict, claim.value, standard.player)
     return replace(
         verdict,
         notes=(*verdict.notes, *claim.notes, *[LOCKED] * bool(standard.lock)),
         partial=standard.partial,
-        concept=verdict.concept or standard.concept or NASH,
+        concept=verdict.concept or standard.concept,
     )
+
+
+def _with_value_judged(verdict: Verdict, stated: float, player: int | None) -> Verdict:
+    """Hold a stated value to what the strategies earn or guarantee for the first player."""
+    found = verdict.values[0] if verdict.values else verdict.guarantee
+    if found is None or player:
+        return unjudged(verdict, "The stated value was not judged.")
+    if abs(stated - found) <= (verdict.tolerance or 0) + _PRINTED_DIGITS * abs(found):
+        return verdict
+    problem = f"The value is stated as {stated:.10g}, but the strategy earns {float(found):.10g}."
+    return replace(verdict, problems=(problem,))
 
 
 def _judge_one_player(families: Families, claim: Claim, standard: Standard, player: int) -> Verdict:
@@ -101,7 +117,9 @@ def _by_families(families: Families, claim: Claim, standard: Standard) -> Verdic
         try:
             if _knows_concept(family, standard):
                 _require_parts(family, claim, standard)
-                return family.check(claim, standard)
+                return replace(
+                    family.check(claim, standard), concept=standard.concept or family.judged_as
+                )
         except NotApplicableError as error:
             reasons.append(error)
     if reasons:
@@ -112,7 +130,7 @@ def _by_families(families: Families, claim: Claim, standard: Standard) -> Verdic
 
 def _knows_concept(family: AnyFamily, standard: Standard) -> bool:
     """A Nash claim is judged even in a game that no method solves. Other concepts need theirs."""
-    if standard.concept in (None, NASH):
+    if standard.concept in (None, NASH, family.judged_as):
         return True
     rows = [row for row in family.methods() if row.concept == standard.concept]
     reasons = [row.refuses(family.traits()) for row in rows]

@@ -35,7 +35,7 @@ def with_settings_of(run: Run, standard: Standard) -> Standard:
 def judge_as_solved(
     game: Game, claim: Claim, standard: Standard, summary: Mapping[str, Any], *, intact: bool
 ) -> Verdict:
-    """Judge by the concept in a solution's summary and, if its answer is `intact`, its tolerance."""
+    """Judge by the concept in a summary and, if its answer is `intact`, by its tolerance."""
     if standard.concept is None and standard.player is None:
         concept = summary.get("concept") or concept_of(Families(Problem(game)), summary["method"])
         # A concept may have a parameter of its own, such as a rationality.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from lpgames.core.output import digest
 from lpgames.errors import InputError
@@ -20,6 +20,17 @@ _INCOMING = ".lpgames-incoming"
 
 def replaced_files(folder: Path, names: Iterable[str] = ("strategy.csv",)) -> list[Path]:
     """List what a run that writes `names` would replace or remove. Refuse if any is the user's."""
+    with _lock(folder):
+        return _replaced(folder, names)
+
+
+def _lock(folder: Path) -> BaseFileLock:
+    """The lock's file lies elsewhere, so that it leaves nothing in the folder."""
+    key = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    return FileLock(Path(tempfile.gettempdir(), f"lpgames-{key}.lock"), mode=0o666)
+
+
+def _replaced(folder: Path, names: Iterable[str]) -> list[Path]:
     run = find_run(folder)
     paths = (folder / name for name in {SUMMARY, *names, *(run.files if run else ())})
     present = sorted(filter(os.path.lexists, paths))
@@ -51,8 +62,7 @@ def save_run(
         text = json.dumps({"format": SUMMARY_FORMAT, **summary, "files": files}, indent=2)
         (staged / SUMMARY).write_text(text + "\n", encoding="utf-8")
         folder.mkdir(parents=True, exist_ok=True)
-        key = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
-        with FileLock(Path(tempfile.gettempdir(), f"lpgames-{key}.lock"), mode=0o666):
+        with _lock(folder):
             _swap_in(staged, folder, [*writers, SUMMARY])
     return [folder / name for name in (*writers, SUMMARY)]
 
@@ -62,7 +72,7 @@ def _swap_in(staged: Path, folder: Path, names: list[str]) -> None:
     shutil.rmtree(incoming, ignore_errors=True)
     try:
         shutil.move(staged, incoming)  # From here on, every step is a rename.
-        for old in replaced_files(folder, names):
+        for old in _replaced(folder, names):
             if old.is_dir() or old.name not in names:
                 old.rename(incoming / f"old-{old.name}")
         for name in names:

@@ -97,4 +97,5 @@ def _search(game: Game, searcher: Searcher, question: Question) -> Choice:
         raise KeyboardInterrupt
     depth = "" if found.method in SAMPLING else f" at depth {found.depth}"
     how = "proven" if found.proven else f"estimated by {found.method}{depth}"
+    how += "" if found.clear else ", with no clear lead"
     return question.certainly(found.action, f"value {found.value + 0.0:.4g} for player 1, {how}")

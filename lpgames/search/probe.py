@@ -48,6 +48,17 @@ def sample_turns(
         yield from islice(_walk(root, turn_at, play, kind), 2 * _SMALL_TREE)
 
 
+def every_turn(
+    root: State,
+    turn_at: Callable[[State], Any],
+    play: Callable[[State, Action], State],
+    kind: Callable[[State], Hashable],
+) -> list[Turn] | None:
+    """Give one turn of each `kind`, or None if there are too many for a moment's work."""
+    turns = list(islice(_walk(root, turn_at, play, kind), _MOST_STATES + 1))
+    return turns if len(turns) <= _MOST_STATES else None
+
+
 def fixed_stakes(endings: Sequence[Sequence[Number]]) -> list[Number] | None:
     """Give the payoffs of a loss and a win, if the `endings` suggest that every win pays alike.
 

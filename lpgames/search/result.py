@@ -25,7 +25,7 @@ class Finding:
 
     Attributes
     ----------
-    value, line, depth, values, standard_error
+    value, line, depth, values, standard_error, clear, note
         As in `SearchResult`.
     at_least, at_most
         Whether the game's true value is proven to be at least `value`, and at most.
@@ -38,6 +38,8 @@ class Finding:
     at_most: bool = False
     values: tuple[Number, ...] | None = None
     standard_error: float | None = None
+    clear: bool = True
+    note: str = ""
 
     @property
     def proven(self) -> bool:
@@ -74,6 +76,10 @@ class SearchResult:
         Whether Ctrl-C ended the search.
     unit
         What the game's payoffs are counted in.
+    clear
+        False if the move's lead over the next is within the noise, or rests on no evidence.
+    note
+        A remark, such as why a finished search is no proof.
 
     Examples
     --------
@@ -99,6 +105,8 @@ class SearchResult:
     evictions: int = 0
     interrupted: bool = False
     unit: str = ""
+    clear: bool = True
+    note: str = ""
 
     @property
     def action(self) -> Action | None:
@@ -117,12 +125,15 @@ class SearchResult:
             "values": self.values and [float(value) + 0.0 for value in self.values],
             "standard_error": self.standard_error,
             "interrupted": self.interrupted,
+            "clear": self.clear,
+            "note": self.note,
         }
 
     def __str__(self) -> str:
         reason = "chance comes next, so give the roll" if self.nodes else "the game is over"
+        move = "Best move" if self.clear else "Suggested move, with no clear lead"
         lines = [
-            f"Best move: {self.action}" if self.line else f"No move: {reason}.",
+            f"{move}: {self.action}" if self.line else f"No move: {reason}.",
             f"Value for player 1: {self._value_text()}",
         ]
         if self.values and (len(self.values) > 2 or self.method == "maxn"):
@@ -134,7 +145,7 @@ class SearchResult:
         )
         if self.hits or self.evictions:
             lines.append(f"Table: {self.hits:,} hits, {self.evictions:,} evictions")
-        return "\n".join(lines)
+        return "\n".join(filter(None, [*lines, self.note]))
 
     def _repr_html_(self) -> str:
         return as_html(str(self).splitlines())

@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.rules import Rules
-from lpgames.errors import InputError, UnsupportedError, flag, unknown_name
+from lpgames.errors import InputError, TooLargeError, UnsupportedError, flag, unknown_name
 from lpgames.game import Game, State, Terminal
 from lpgames.search.deepening import deepen
 from lpgames.search.expectiminimax import Expectiminimax
@@ -40,6 +42,11 @@ _Search: TypeAlias = Callable[[float], tuple[Finding, bool]]
 
 _PLAYOUTS_A_GUESS = 20
 _PROBE_SHARE = 0.2
+_PRUNING = ("alpha-beta", "expectiminimax")
+_ASSUMED_SUM = (
+    "This is proven if the payoffs have a constant sum, which the game is too large to check. "
+    "Declare it in the class: traits = lpgames.Traits(constant_sum=True)"
+)
 _STRIDES = {"alpha-beta": 4, "expectiminimax": 1}
 
 
@@ -121,8 +128,30 @@ def _run(
         else _deepening(tree, method, settings, compiled)
     )
     began = time.perf_counter() - spent  # Loading an engine is no part of the search.
-    finding, interrupted = search(began + settings.time_allowed(method))
+    allowed = settings.time_allowed(method)
+    may_sample = _is_blind(tree) and settings == Settings(
+        seconds=settings.seconds, seed=settings.seed
+    )
+    finding, interrupted = search(
+        began + (allowed / 2 if may_sample and settings.seconds else allowed)
+    )
+    unfounded = method not in SAMPLING and not (finding.at_least or finding.at_most)
+    if unfounded and may_sample and not interrupted and tree.guesses and finding.line:
+        # The search has not reached the end, and with no heuristic it has learnt nothing.
+        sample = _sampling(tree, "mcts", replace(settings, seconds=allowed / 2))
+        finding, tree.deadline = replace(finding, clear=False), math.inf
+        with suppress(TooLargeError):  # Random play may never end.
+            (finding, interrupted), method = sample(time.perf_counter() + allowed / 2), "mcts"
+    elif unfounded and _is_blind(tree) and tree.guesses:
+        finding = replace(finding, clear=False)
+    elif not unfounded and method in _PRUNING and not tree.confirm_constant_sum():
+        finding = replace(finding, at_least=False, at_most=False, note=_ASSUMED_SUM)
     return _result(tree, finding, method, time.perf_counter() - began, interrupted)
+
+
+def _is_blind(tree: Tree) -> bool:
+    """Tell whether nothing but an ending can tell two moves apart."""
+    return tree.heuristic is None and not tree.rules.reward
 
 
 def _sampling(tree: Tree, method: str, settings: Settings) -> _Search:
@@ -182,4 +211,6 @@ def _result(
         evictions=tree.tally.evictions,
         interrupted=interrupted,
         unit=tree.rules.unit,
+        clear=finding.clear,
+        note=finding.note,
     )

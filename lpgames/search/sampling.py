@@ -7,7 +7,7 @@ value. The tree search is UCT (Kocsis and Szepesvari, 2006), whose mean tends to
 import math
 import random
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from lpgames.core.numbers import Number
@@ -22,6 +22,7 @@ LONGEST_PLAYOUT = 100_000
 EXPLORATION = 0.8
 """The weight of UCT's bonus for a little-tried move, in units of the spread of the payoffs."""
 
+_STANDARD_ERRORS = 2
 _BYTES_A_NODE = 600
 
 
@@ -70,23 +71,29 @@ class Sampler:
 
 
 class _Mean:
-    """A running mean of each player's payoff, and the spread of player 1's (Welford, 1962)."""
+    """A running mean of each player's payoff, and of its spread (Welford, 1962)."""
 
     def __init__(self, players: int) -> None:
         self.count = 0
         self.values = [0.0] * players
-        self._squares = 0.0
+        self._squares = [0.0] * players
 
     def add(self, payoffs: Sequence[Number]) -> None:
         self.count += 1
         before = self.values
         pairs = zip(before, payoffs, strict=True)
         self.values = [mean + (float(payoff) - mean) / self.count for mean, payoff in pairs]
-        self._squares += (float(payoffs[0]) - before[0]) * (float(payoffs[0]) - self.values[0])
+        for player, payoff in enumerate(map(float, payoffs)):
+            self._squares[player] += (payoff - before[player]) * (payoff - self.values[player])
 
-    @property
-    def standard_error(self) -> float:
-        return math.sqrt(self._squares / (self.count - 1) / self.count)
+    def standard_error(self, player: int) -> float:
+        return math.sqrt(self._squares[player] / max(self.count - 1, 1) / max(self.count, 1))
+
+
+def _leads_clearly(leader: tuple[float, float], rivals: Iterable[tuple[float, float]]) -> bool:
+    """Tell whether a mean is ahead of all others beyond the noise. Each has its standard error."""
+    top, doubt = leader
+    return all(top - mean > _STANDARD_ERRORS * math.hypot(doubt, error) for mean, error in rivals)
 
 
 def monte_carlo(sampler: Sampler, playouts: int | None, deadline: float) -> Finding:
@@ -122,12 +129,14 @@ def monte_carlo(sampler: Sampler, playouts: int | None, deadline: float) -> Find
     while measures[best].count < (played if played == playouts else min(played, 30)):
         sample(measures, best)
     mean = measures[best]
+    tried = [(trial.values[mover], trial.standard_error(mover)) for trial in trials]
     return Finding(
         mean.values[0],
         lines[best],
         len(lines[best]),
         values=tuple(mean.values),
-        standard_error=mean.standard_error,
+        standard_error=mean.standard_error(0),
+        clear=_leads_clearly(tried.pop(best), tried),
     )
 
 
@@ -172,7 +181,21 @@ class TreeSearch:
             nodes.append(children[line[-1]])
         judged = nodes[:2][-1]
         values = tuple(total / judged.visits for total in judged.totals)
-        return Finding(values[0], tuple(line), len(line), values=values)
+        return Finding(values[0], tuple(line), len(line), values=values, clear=self._is_clear(line))
+
+    def _is_clear(self, line: list[Action]) -> bool:
+        """No payoff's standard deviation is above half of its range."""
+        if not line or not isinstance(turn := self._root.turn, Decision):
+            return True
+        deviation = (self._most - self._least) / 2
+        means = {
+            action: (child.totals[turn.player] / child.visits, deviation / math.sqrt(child.visits))
+            for action, child in self._root.children.items()
+            if child.visits
+        }
+        return len(means) == len(turn.actions) and _leads_clearly(
+            means.pop(line[0]), means.values()
+        )
 
     def _playouts(self) -> Iterator[None]:
         while True:

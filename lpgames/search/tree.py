@@ -12,7 +12,7 @@ from lpgames.core.progress import log
 from lpgames.core.rules import Rules, hashable
 from lpgames.errors import HiddenInformationError, InputError, RulesError, UnsupportedError
 from lpgames.game import Action, Chance, Decision, Simultaneous, State, Terminal
-from lpgames.search.probe import fixed_stakes, require_nothing_hidden, sample_turns
+from lpgames.search.probe import every_turn, fixed_stakes, require_nothing_hidden, sample_turns
 from lpgames.search.result import Finding, Tally
 from lpgames.search.scores import BEYOND_ALL_SCORES, rank, win_bonus
 from lpgames.search.totals import Totals, needs_totals, total
@@ -107,6 +107,20 @@ class Tree:
             self.win_or_lose = True
             self._guess_limits = self._guess_limits if self.highest < math.inf else stakes
         return self.players == 1 or (constant and self.players == 2)
+
+    def confirm_constant_sum(self) -> bool:
+        """Tell whether the sum is declared constant, or is so at every ending of a small game.
+
+        Pruning skips endings, and one with another sum would make the whole search unsound.
+        """
+        if self.players == 1 or self.rules.traits.constant_sum:
+            return True
+        kind = self.totals.kind if self.totals else hashable
+        turns = every_turn(self.root, self._turn, self.play, kind)
+        for turn in turns or ():
+            if isinstance(turn, Terminal):
+                self.payoff(turn.payoffs)
+        return turns is not None
 
     def turn(self, state: State) -> Decision | Chance | Terminal:
         """Say what happens at `state`, and refuse what cannot be searched."""

@@ -16,7 +16,7 @@ from lpgames.core.attempts import evaluate_by_check
 from lpgames.core.census import take_sample
 from lpgames.core.claims import Claim
 from lpgames.core.family import Attempt, Family, Method
-from lpgames.core.options import Standard, Trial
+from lpgames.core.options import SUBGAME_PERFECT, Standard, Trial
 from lpgames.core.policies import GivenPolicy, with_optimal_play
 from lpgames.core.proofs import Opinion, Proof, Views
 from lpgames.core.results import Certificate, Verdict
@@ -40,6 +40,7 @@ class Boards(Family[Prover, SearchProof]):
     """Kalah, Othello and checkers. The candidate is a prover that has searched the start."""
 
     judges = frozenset({"position", "values"})
+    judged_as = SUBGAME_PERFECT
 
     def methods(self) -> Sequence[Method[Prover]]:
         options = frozenset({"position", "memory", "exact", "cross_check"})

@@ -9,7 +9,7 @@ from lpgames.core.assessments import Advice, Evaluation
 from lpgames.core.attempts import first_proof
 from lpgames.core.claims import Claim
 from lpgames.core.family import Attempt, Family, Method, Problem
-from lpgames.core.options import Options, Standard, Trial
+from lpgames.core.options import SUBGAME_PERFECT, Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.proofs import Opinion
 from lpgames.core.results import Verdict
@@ -30,6 +30,7 @@ class CantStopFamily(Family[BestPlay, TableProof]):
     """Solves every anchor that can follow the position, and bounds the value by their residuals."""
 
     judges = frozenset({"position", "values"})
+    judged_as = SUBGAME_PERFECT
 
     @cached_property
     def _game(self) -> CantStop:
@@ -44,7 +45,7 @@ class CantStopFamily(Family[BestPlay, TableProof]):
         return start
 
     def methods(self) -> Sequence[Method[BestPlay]]:
-        blocks = {"store", "scheduler", "memory"} if self._game.players == 1 else set()
+        blocks = {"store", "scheduler", "memory", "device"} if self._game.players == 1 else set()
         return (
             Method("newton", self._run, options=_COMMON | blocks),
             Method("lp", self._run, options=_COMMON | {"solver"}, refuses=_refuses_lp),

@@ -10,7 +10,7 @@ from lpgames.core.assessments import Advice, Evaluation
 from lpgames.core.attempts import first_proof
 from lpgames.core.claims import Claim
 from lpgames.core.family import Attempt, Family, Method
-from lpgames.core.options import Options, Standard, Trial
+from lpgames.core.options import SUBGAME_PERFECT, Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.progress import log
 from lpgames.core.proofs import Opinion
@@ -66,6 +66,7 @@ class Graphs(Family[Candidate, GraphProof]):
     """Solves any game with nothing hidden, and evaluates policies in any small game."""
 
     judges = frozenset({"values", "position", "preferences"})
+    judged_as = SUBGAME_PERFECT
     _proven_for: Options | None = None
     """The latest request to get a proof, if only at the start. Its stand-ins need not run."""
 

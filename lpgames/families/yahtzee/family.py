@@ -12,7 +12,7 @@ from lpgames.core.assessments import ActionValue, Advice, Evaluation
 from lpgames.core.attempts import first_proof
 from lpgames.core.claims import Claim
 from lpgames.core.family import Attempt, Family, Method, Problem
-from lpgames.core.options import Options, Standard, Trial
+from lpgames.core.options import NASH, SUBGAME_PERFECT, Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.proofs import Opinion, Proof
 from lpgames.core.results import Certificate, Verdict
@@ -49,6 +49,7 @@ class YahtzeeFamily(Family[Moments, CardsProof]):
     """Solves every card that can follow the position, and checks them all."""
 
     judges = frozenset({"position", "values"})
+    judged_as = SUBGAME_PERFECT
 
     @cached_property
     def _game(self) -> Yahtzee:
@@ -107,7 +108,9 @@ class YahtzeeFamily(Family[Moments, CardsProof]):
 
     def check(self, claim: Claim, standard: Standard) -> Verdict:
         tolerance = TOLERANCE if standard.tolerance is None else standard.tolerance
-        return judge_claim(self._game, claim, self._start, tolerance)
+        return judge_claim(
+            self._game, claim, self._start, tolerance, everywhere=standard.concept != NASH
+        )
 
     def evaluate(self, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
         return evaluate_policy(policies[0], self._start, trial, *self._whole_game())

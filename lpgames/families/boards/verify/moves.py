@@ -68,7 +68,7 @@ def check_moves(
         tolerance=tolerance,
         notes=(scope, *reader.notes()),
         # Only a lone strategy has had to answer every move of the opponent.
-        details={"complete": len(strategies) == 1},
+        complete=len(strategies) < 2,
     )
 
 

@@ -7,11 +7,11 @@ from lpgames.catalog.cant_stop import CantStop
 from lpgames.catalog.cant_stop_moves import ROLL, STOP, Position
 from lpgames.core.arrays import Floats
 from lpgames.core.claims import Claim
-from lpgames.core.options import Standard
+from lpgames.core.options import NASH, Standard
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import StrategyReader
 from lpgames.core.values import judge_values, read_states
-from lpgames.core.verdicts import first_few, joined
+from lpgames.core.verdicts import first_few, joined, settled_by_values
 from lpgames.errors import InputError, NotApplicableError, UnsupportedError
 from lpgames.families.cant_stop.solve.play import BestPlay, BestStrategy, is_listed
 from lpgames.families.cant_stop.solve.solitaire import Resources
@@ -33,7 +33,7 @@ def check(
     proof = prove(start, max(tolerance / 100, min(tolerance / 2, FINE)))
     verdict = Verdict(tolerance=tolerance)
     if claim.strategies:
-        verdict = _judge_listed(proof, claim, standard.player, tolerance)
+        verdict = _judge_listed(proof, claim, standard, tolerance)
     if not claim.values:
         return verdict
     keys, faults = _read_states(proof.play, claim.values)
@@ -42,6 +42,11 @@ def check(
     values = judge_values(
         claimed, bounds, tolerance, lambda at: game.state_name(states[at]), faults=faults
     )
+    if (
+        not verdict.complete
+        and sum(state == game.anchor(state) for state in states) >= proof.details["anchors"]
+    ):
+        verdict = settled_by_values(verdict)
     return joined(verdict, values)
 
 
@@ -86,9 +91,10 @@ def _read_states(
     return read_states(keys, state_of)
 
 
-def _judge_listed(proof: TableProof, claim: Claim, only: int | None, tolerance: float) -> Verdict:
+def _judge_listed(proof: TableProof, claim: Claim, standard: Standard, tolerance: float) -> Verdict:
     """Follow a whole strategy, or one for the first turn alone with the best play after it."""
     play, game, start = proof.play, proof.play.game, proof.play.start
+    only = standard.player
     listed, problems, notes = _read_strategies(play, claim)
     if problems:
         return Verdict(problems, tolerance=tolerance)
@@ -130,18 +136,19 @@ def _judge_listed(proof: TableProof, claim: Claim, only: int | None, tolerance: 
             "from there.",
             *notes,
         )
-    verdict = Verdict(
-        values=values, tolerance=tolerance, notes=notes, details={"complete": not unlisted}
-    )
+    verdict = Verdict(values=values, tolerance=tolerance, notes=notes, complete=not unlisted)
+    judged = reached if standard.concept == NASH and game.players == 1 else listed
+    mistakes = _mistakes(play, {state: listed[state] for state in sorted(judged)}, tolerance)
     if game.players > 1:
         notes += ("Each listed decision was held against optimal play.",)
-        mistakes = _mistakes(play, {state: listed[state] for state in sorted(listed)}, tolerance)
         return replace(verdict, problems=mistakes, notes=notes)
     best = float(play.value(start)[0])
     if values[0] - best > tolerance:
         loss = f"Optimal play needs {values[0] - best:.6g} turns fewer."
-        problems = (loss, *_mistakes(play, {state: listed[state] for state in reached}, tolerance))
-    return replace(verdict, problems=problems, best_responses=(best,), bounds=proof.bounds(start))
+        mistakes = (loss, *mistakes)
+    elif standard.concept == NASH:
+        mistakes = ()
+    return replace(verdict, problems=mistakes, best_responses=(best,), bounds=proof.bounds(start))
 
 
 def _read_strategies(

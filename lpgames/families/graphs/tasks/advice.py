@@ -74,5 +74,4 @@ def rank_actions(forms: GraphForms, player: int | None, solve: OptimalPlay) -> A
 
 def _tidied(values: Floats) -> Floats:
     """Round off the last digits, so that equal actions show equal values."""
-    size = abs(values[np.isfinite(values)]).max(initial=0)
-    return values.round(_DIGITS - int(np.ceil(np.log10(size)))) + 0.0 if size else values
+    return np.array([float(f"{value:.{_DIGITS}g}") for value in values]) + 0.0

@@ -1,18 +1,18 @@
 """Judge claimed strategies and values on a state graph."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from lpgames.core.arrays import Floats
 from lpgames.core.claims import Claim
 from lpgames.core.numbers import Number
-from lpgames.core.options import Standard
+from lpgames.core.options import NASH, Standard
 from lpgames.core.results import Verdict
-from lpgames.core.verdicts import deviation_sentence, joined, profile_verdict
-from lpgames.errors import CertificationError, UnsupportedError
+from lpgames.core.tolerances import VERIFY_SHARE
+from lpgames.core.verdicts import deviation_sentence, first_few, joined, profile_verdict, unjudged
+from lpgames.errors import CertificationError, UnsupportedError, flag
 from lpgames.families.graphs.model.protocol import LARGEST_PAYOFF
 from lpgames.families.graphs.solve import average
 from lpgames.families.graphs.solve.newton import newton
@@ -23,10 +23,12 @@ from lpgames.families.graphs.tasks.profiles import read_profile
 from lpgames.families.graphs.verify import bellman
 from lpgames.families.graphs.verify.ceiling import ceiling
 from lpgames.families.graphs.verify.deviations import deviation, endless_states, largest_losses
+from lpgames.families.graphs.verify.slips import Slips, typical_gap
 from lpgames.families.graphs.verify.state_space import StateSpace
-from lpgames.families.graphs.verify.values import default_tolerance, judge_state_values
+from lpgames.families.graphs.verify.strategies import Shares, joint
+from lpgames.families.graphs.verify.values import judge_state_values
 from lpgames.numerics.markov.chains import long_run, total_reward
-from lpgames.numerics.markov.search import reachable
+from lpgames.numerics.markov.search import can_reach, reachable
 from lpgames.numerics.markov.stochastic_game import StochasticGame
 
 
@@ -35,18 +37,17 @@ def judge(forms: GraphForms, claim: Claim, standard: Standard, solve: OptimalPla
     verdict, profile = Verdict(), None
     if claim.strategies or claim.values is None:
         players = range(forms.players) if standard.player is None else [standard.player]
-        verdict, profile = read_profile(forms.space, claim.strategies, players)
+        verdict, strategies = read_profile(forms.space, claim.strategies, players)
         if not verdict.ok:
             return verdict
-        if standard.player is not None and forms.players > 1:
-            verdict = replace(verdict, guarantee=_guarantee(forms, profile, standard.player))
+        profile = joint(strategies)
+        if standard.player is None:
+            verdict = _judge_profile(forms, strategies, standard, verdict.notes)
         else:
-            verdict = _judge_profile(forms, profile, standard.tolerance, verdict.notes)
-            if standard.player is not None and verdict.values:
-                verdict = replace(verdict, guarantee=verdict.values[0])
+            verdict = replace(verdict, guarantee=_guarantee(forms, profile, standard.player))
     if claim.values is None:
         return verdict
-    given = None if standard.player else profile
+    given = profile if standard.player is None else None
     return joined(verdict, _judge_values(forms, claim.values, given, standard.tolerance, solve))
 
 
@@ -68,71 +69,104 @@ def _guarantee(forms: GraphForms, profile: Floats, player: int) -> float:
 
 
 def _judge_profile(
-    forms: GraphForms, profile: Floats, tolerance: float | None, notes: tuple[str, ...]
+    forms: GraphForms, strategies: Sequence[Shares], standard: Standard, notes: tuple[str, ...]
 ) -> Verdict:
     """Judge in floats. An optimal profile that rounding alone fails gets a hearing in fractions."""
     if forms.preferences is not None:
         notes = (*notes, "Each value is that player's mix of the payoffs, by the preferences.")
-    verdict = _in_floats(forms, profile, tolerance, notes)
-    if not verdict.ok and (values := policy_values(forms, profile, optimal=True)):
-        notes = (*notes, "Floating point could not tell, so fractions proved this optimal.")
-        verdict = Verdict((), tuple(values), tuple(values), tolerance=tolerance, notes=notes)
+    judge_in_floats = _on_average if forms.average else _in_total
+    verdict = judge_in_floats(forms, strategies, standard)
+    if not verdict.ok and (values := policy_values(forms, joint(strategies), optimal=True)):
+        note = "Floating point could not tell, so fractions proved this optimal."
+        verdict = Verdict((), (*values,), (*values,), tolerance=standard.tolerance, notes=(note,))
+    verdict = replace(verdict, notes=(*notes, *verdict.notes))
     return verdict if forms.sign > 0 or verdict.values is None else _as_costs(verdict)
 
 
-def _in_floats(
-    forms: GraphForms, profile: Floats, tolerance: float | None, notes: tuple[str, ...]
-) -> Verdict:
-    utilities, start = forms.utilities, forms.utilities.start
-    if forms.average:
-        values, best, explain = _on_average(utilities, profile)
-    else:
-        endless, paying = endless_states(utilities.process.mixing(profile), start)
-        if paying.any():
-            where = utilities.name_among(paying)
-            return Verdict((f"Play never ends at {where!r}, and the total diverges.",), notes=notes)
-        values, best, explain = _in_total(utilities, profile)
-    for player in np.flatnonzero(~np.isfinite(best)):
-        return Verdict((f"Player {player + 1}'s gain from endless play has no proven limit.",))
-    if tolerance is None:
-        tolerance = float(default_tolerance(utilities, np.abs(best).min()))
-    verdict = profile_verdict(values, best, forms.constant, tolerance, explain, notes, exact=False)
-    if not verdict.ok and not forms.average and endless.any():
-        never = f"Under this policy play never ends at {utilities.name_among(endless)!r}."
-        verdict = replace(verdict, problems=(*verdict.problems, never))
-    return verdict
-
-
-def _in_total(utilities: StateSpace, profile: Floats) -> tuple[list[float], list[float], Any]:
-    linear = total_reward(utilities.process.mixing(profile))[0]
-    values, best = [], []
-    for player, guess in enumerate(linear.T):
-        floor = bellman.least(utilities, profile, (), player, guess)[utilities.start]
+def _in_total(forms: GraphForms, strategies: Sequence[Shares], standard: Standard) -> Verdict:
+    utilities, start, profile = forms.utilities, forms.utilities.start, joint(strategies)
+    chain = utilities.process.mixing(profile)
+    endless, paying = endless_states(chain, start)
+    if paying.any():
+        where = utilities.name_among(paying)
+        return Verdict((f"Play never ends at {where!r}, and the total diverges.",))
+    values, slips = [], []
+    for player, guess in enumerate(total_reward(chain)[0].T):
+        floor = bellman.least(utilities, profile, (), player, guess)[start]
         # The linear solve is the neater figure, but only the floor is proven.
-        near = abs(guess[utilities.start] - floor) <= bellman.TOLERANCE * abs(floor) + 1e-13
-        values.append(float(guess[utilities.start] if near else floor))
-        best.append(_most(utilities, profile, [player], utilities.process.rewards[:, player]))
+        near = abs(guess[start] - floor) <= bellman.TOLERANCE * abs(floor) + 1e-13
+        values.append(float(guess[start] if near else floor))
+        best = _most(utilities, profile, [player], utilities.process.rewards[:, player])
+        if not np.isfinite(best[start]):
+            return Verdict((f"Player {player + 1}'s gain from endless play has no proven limit.",))
+        slips.append(Slips(utilities, profile, player, best))
 
     def explain(player: int, gain: Number) -> str:
-        for found in largest_losses(utilities, profile, player, best[player], 1):
+        for found in largest_losses(utilities, profile, player, slips[player].best, 1):
             return deviation_sentence(player, gain, found.better, found.state, found.part)
         return f"Player {player + 1} may gain {float(gain):.6g}, which is within rounding."
 
-    return values, [float(top[utilities.start]) for top in best], explain
+    tolerance = standard.tolerance
+    tolerance = sum(map(Slips.tolerance, slips)) if tolerance is None else tolerance
+    tops = [float(side.best[start]) for side in slips]
+    verdict = profile_verdict(values, tops, forms.constant, tolerance, explain, (), exact=False)
+    if verdict.problems and endless.any():
+        never = f"Under this policy play never ends at {utilities.name_among(endless)!r}."
+        return replace(verdict, problems=(*verdict.problems, never))
+    noise = sum(side.noise for side in slips)
+    size = max(*map(abs, tops), abs(utilities.process.rewards[profile > 0]).max())
+    if verdict.ok and standard.tolerance is None and noise > VERIFY_SHARE * size:
+        return unjudged(verdict, f"Floating point cannot rule out a gain of {noise:.3g} here.")
+    if verdict.problems or standard.concept == NASH:
+        return verdict
+    return _at_every_state(verdict, strategies, slips, standard.tolerance)
 
 
-def _on_average(utilities: StateSpace, profile: Floats) -> tuple[list[float], list[float], Any]:
+def _at_every_state(
+    verdict: Verdict, strategies: Sequence[Shares], slips: list[Slips], tolerance: float | None
+) -> Verdict:
+    """Judge the listed actions off the path too, wherever the others' play is known."""
+    for side, strategy in zip(slips, strategies, strict=True):
+        gaps = np.any([s.silent & (s is not strategy) for s in strategies], axis=0)
+        unknown = can_reach(side.space.process, gaps) if gaps.any() else gaps
+        faults, count = side.faults(~strategy.silent & ~unknown, tolerance)
+        sentences = (
+            f"Player {side.player + 1} gains {part:.6g} at {state!r} by playing {better!r} in "
+            f"place of {played!r}."
+            for state, played, better, part in faults
+        )
+        problems = first_few(sentences, "states with a better action", count)
+        verdict = replace(verdict, problems=(*verdict.problems, *problems))
+        if skipped := (
+            unknown & ~strategy.silent & (side.space.action_counts(side.player) > 1)
+        ).sum():
+            verdict = unjudged(
+                verdict,
+                f"Player {side.player + 1}'s actions at {skipped:,} states off the path were not "
+                "judged, since the others' play after them is not listed.",
+            )
+    return _with_hint(verdict)
+
+
+def _with_hint(verdict: Verdict) -> Verdict:
+    hint = f"Play from the start alone is right, and {flag('concept')} nash judges only that."
+    return replace(verdict, notes=(*verdict.notes, hint)) if verdict.problems else verdict
+
+
+def _on_average(forms: GraphForms, strategies: Sequence[Shares], standard: Standard) -> Verdict:
+    utilities, start, profile = forms.utilities, forms.utilities.start, joint(strategies)
     process = bellman.per_decision(utilities)
     optimal = next(average.policy_iteration(process))
-    bias = np.asarray(optimal.bias)
+    bias, chain, top = np.asarray(optimal.bias), process.mixing(profile), optimal.values[:, 0]
     lower, upper = bellman.enclose_average(process, profile, bias)
+    if not np.isfinite(upper[start, 0]):
+        return Verdict(("Player 1's gain from endless play has no proven limit.",))
+    shortfalls, choosing = top - long_run(chain)[0], utilities.action_counts(0) > 1
 
-    def explain(player: int, gain: Number) -> str:
-        chain, top = process.mixing(profile), optimal.values[:, 0]
+    def explain(player: int, gain: Number, origin: int = start) -> str:
         falls = top - chain.transitions @ top
         slips = top + bias - chain.look_ahead(bias)
-        reached = reachable(chain, utilities.start) & (utilities.action_counts(0) > 1)
-        losing = reached & (top - long_run(chain)[0] >= float(gain) / 2)
+        losing = reachable(chain, origin) & choosing & (shortfalls >= float(gain) / 2)
         costs = falls if falls[losing].max(initial=0) > bellman.TOLERANCE else slips
         choice = process.best(optimal.profile)[np.where(losing, costs, -np.inf).argmax()]
         found = deviation(utilities, process, profile, player, int(choice), float(gain))
@@ -141,7 +175,18 @@ def _on_average(utilities: StateSpace, profile: Floats) -> tuple[list[float], li
             f"above all by playing {found.better!r} at {found.state!r}."
         )
 
-    return [float(lower[utilities.start, 0])], [float(upper[utilities.start, 0])], explain
+    if (tolerance := standard.tolerance) is None:
+        stakes = forms.rules.stakes or typical_gap(process, process.look_ahead(bias))
+        noise = 1e-12 * (abs(top).max() + abs(bias).max())
+        tolerance = float(VERIFY_SHARE * float(stakes) + noise)
+    values, best = [float(lower[start, 0])], [float(upper[start, 0])]
+    verdict = profile_verdict(values, best, None, tolerance, explain, (), exact=False)
+    if verdict.problems or standard.concept == NASH:
+        return verdict
+    shortfalls[can_reach(chain, strategies[0].silent)] = 0
+    worst = int(shortfalls.argmax())
+    problems = (explain(0, shortfalls[worst], worst),) if shortfalls[worst] > tolerance else ()
+    return _with_hint(replace(verdict, problems=problems))
 
 
 def _as_costs(verdict: Verdict) -> Verdict:

@@ -22,8 +22,8 @@ from lpgames.game import Game, Simultaneous, State
 
 def read_profile(
     space: StateSpace, claimed: Mapping[int, Strategy], players: Collection[int]
-) -> tuple[Verdict, Floats]:
-    """Give the faults of form, and the profile. Those who are not among `players` play evenly.
+) -> tuple[Verdict, list[strategy.Shares]]:
+    """Give the faults of form, and the strategies. Those who are not among `players` play evenly.
 
     A strategy must cover each state that play can reach while it is followed.
     """
@@ -44,7 +44,7 @@ def read_profile(
             problems.append(f"Player {player + 1} has no strategy.")
     if len(players) == space.players:
         problems += _unknown_states(space, spare.values())
-    return Verdict((*reader.problems(), *problems), notes=reader.notes()), strategy.joint(shares)
+    return Verdict((*reader.problems(), *problems), notes=reader.notes()), shares
 
 
 def _ask(

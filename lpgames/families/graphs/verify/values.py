@@ -14,18 +14,28 @@ from lpgames.core.tolerances import VERIFY_SHARE
 from lpgames.core.values import judge_values, read_states
 from lpgames.errors import InputError
 from lpgames.families.graphs.model.protocol import plain
+from lpgames.families.graphs.verify.bellman import TOLERANCE
+from lpgames.families.graphs.verify.slips import typical_gap
 from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.game import Chance, State, Terminal
 
 
-def default_tolerance(space: StateSpace, size: Any) -> Any:
-    """Give a share of the stakes: the game's own, or else a value's `size`.
+def _default_tolerance(space: StateSpace, values: Floats, limits: Floats) -> Floats:
+    """Give a share of the game's stakes, or else of the typical gap between two actions.
 
-    Near 0 the stakes are 1, or the largest reward if that is less.
+    A value that is smaller than that gap is held to its own size, down to six printed decimals.
+    What floating point cannot resolve in a large value is allowed too.
     """
-    least = space.process.unit or 1.0
+    process = space.process.paying(space.process.rewards[:, 0])
+    finite = np.where(np.isfinite(limits), limits, 0)
+    sizes, widths = abs(finite[:, 0]), np.ptp(finite, axis=1)
+    gap = typical_gap(process, process.look_ahead(values)) or np.ptp(process.rewards) or np.inf
     stakes = Rules(space.game).stakes
-    return VERIFY_SHARE * (np.maximum(size, least) if stakes is None else size * 0 + float(stakes))
+    scale = (
+        np.maximum(np.minimum(sizes, gap), process.unit or 1.0) if stakes is None else float(stakes)
+    )
+    noise = np.minimum(widths + 4 * TOLERANCE * sizes, np.minimum(gap, sizes) / 100)
+    return np.asarray(VERIFY_SHARE * scale + noise)
 
 
 def judge_state_values(
@@ -60,11 +70,10 @@ def judge_state_values(
     keys, faults = read_states(claimed, state_of)
     states = [state for state in keys if state in known]
     limits = np.array([known[state] for state in states]).reshape(-1, 2)
-    sizes = np.where(np.isfinite(limits[:, 0]), abs(limits[:, 0]), 0)
     return judge_values(
         [claimed[keys[state]] for state in states],
         limits,
-        default_tolerance(space, sizes) if tolerance is None else tolerance,
+        _default_tolerance(space, bounds[0], limits) if tolerance is None else tolerance,
         lambda at: state_name(game, states[at]),
         faults=faults,
         states=len(shown),

@@ -11,6 +11,7 @@ from lpgames.core.exact import rationals
 from lpgames.core.family import Attempt
 from lpgames.core.proofs import Proof
 from lpgames.core.results import Verdict
+from lpgames.core.tolerances import ROUNDING
 from lpgames.families.trees.solve.commitment import best_commitment
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile, backend_of
@@ -27,6 +28,8 @@ class _Commitment(Profile):
 
     leader: int
     prices: list[Array]
+    rounding: float
+    """What the leader may lose if the mix is rounded to six decimals."""
 
     def against_ceiling(self, forms: Forms, profile: Verdict) -> Verdict:
         table = forms.proven_table("a commitment", MOST_CELLS).table
@@ -55,7 +58,10 @@ def check_commitment(
     profile = forms.judge(claim.strategies, tolerance=tolerance, exact=True)
     if profile.values is None:
         return profile
-    return _best(forms, leader, lp.SIMPLEX).against_ceiling(forms, profile)
+    best = _best(forms, leader, lp.SIMPLEX)
+    if tolerance is None:
+        profile = replace(profile, tolerance=(profile.tolerance or 0) + best.rounding)
+    return best.against_ceiling(forms, profile)
 
 
 def _best(forms: Forms, leader: int, backend: lp.Backend) -> _Commitment:
@@ -65,4 +71,6 @@ def _best(forms: Forms, leader: int, backend: lp.Backend) -> _Commitment:
     mix, reply, prices = best_commitment(leading, following, backend)
     order = slice(None, None, -1 if leader else 1)
     mixes = [mix.tolist(), [int(place == reply) for place in range(len(prices))]][order]
-    return _Commitment(form.policy(mixes), leader, [np.zeros((1, 1)), prices][order])
+    earned = leading[mix > 0, reply]
+    rounding = ROUNDING * len(earned) * float(earned.max() - earned.min())
+    return _Commitment(form.policy(mixes), leader, [np.zeros((1, 1)), prices][order], rounding)

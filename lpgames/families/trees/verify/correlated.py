@@ -17,7 +17,7 @@ from lpgames.core.arrays import Array
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import FLOAT_NOISE, LARGEST_ROUNDING, ROUNDING_PER_ENTRY
-from lpgames.core.tolerances import VERIFY_SHARE, joint_stakes, spread_in_play
+from lpgames.core.tolerances import ROUNDING, joint_stakes, least_tolerance, spread_in_play
 from lpgames.core.verdicts import first_few, profile_verdict
 from lpgames.errors import InputError
 from lpgames.game import Action
@@ -36,11 +36,11 @@ def check_correlated(
     *,
     coarse: bool,
     tolerance: float | None = None,
-    share: float = VERIFY_SHARE,
+    share: float | None = None,
 ) -> Verdict:
     """Pass a lottery if the players' gains from disobeying sum to at most `tolerance`.
 
-    That is `share` of the stakes unless it is given.
+    Unless it is given, that is `share` of the stakes in play, or else the default of `verify`.
 
     >>> from lpgames.catalog.table import as_table
     >>> chicken = as_table([[(6, 6), (2, 7)], [(7, 2), (0, 0)]])
@@ -55,7 +55,10 @@ def check_correlated(
     if problems:
         return Verdict(first_few(problems, "problems"), tolerance=tolerance)
     lottery = {cell: chance / total for cell, chance in lottery.items()}
-    if tolerance is None:
+    if tolerance is None and share is None:
+        tolerance = _default_tolerance(table, lottery, coarse)
+    elif tolerance is None:
+        assert share is not None
         tolerance = share * joint_stakes(
             spread_in_play([(chance, own[cell]) for cell, chance in lottery.items()], own.flat)
             for own in exact_payoffs(table)
@@ -71,6 +74,34 @@ def check_correlated(
     return profile_verdict(
         values, best, None, tolerance, lambda player, _: sentences[player], notes, exact=True
     )
+
+
+def _default_tolerance(table: TableGame, lottery: Lottery, coarse: bool) -> float:
+    """Excuse what rounding the cells between the advised strategies could do to each swap."""
+    chances = np.zeros(table.payoffs.shape[1:])
+    chances[tuple(zip(*lottery, strict=True))] = list(map(float, lottery.values()))
+    advised = [sorted(set(places)) for places in zip(*lottery, strict=True)]
+    excused, at_stake = 0.0, list[float]()
+    for player, payoffs in enumerate(table.payoffs):
+        cells = np.ix_(
+            *(
+                range(len(table.labels[player])) if who == player else places
+                for who, places in enumerate(advised)
+            )
+        )
+        rows, weights = (
+            np.moveaxis(array[cells], player, 0).reshape(len(table.labels[player]), -1)
+            for array in (payoffs, chances)
+        )
+        swaps = []
+        for advice in advised[player]:
+            leads = (rows - rows[advice]).astype(float)
+            moved = np.where(weights[advice] > 0, abs(leads), np.maximum(-leads, 0))
+            swaps.append((leads @ weights[advice], ROUNDING * moved.sum(axis=1)))
+            at_stake += abs(leads).max(axis=1).tolist()
+        for gains, allowances in [np.sum(swaps, axis=0)] if coarse else swaps:
+            excused += max(gains.max(), 0) - max((gains - allowances).max(), 0)
+    return least_tolerance(at_stake) + excused
 
 
 def payoff_ceiling(table: TableGame, objective: Array, prices: Sequence[Array]) -> Fraction:

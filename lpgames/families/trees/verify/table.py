@@ -17,8 +17,9 @@ from lpgames.core.exact import rationals
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import StrategyReader
-from lpgames.core.tolerances import VERIFY_SHARE, joint_stakes
+from lpgames.core.tolerances import joint_stakes
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
+from lpgames.families.trees.verify.table_rounding import table_tolerance
 
 _MOST_PAYOFFS_FOR_FRACTIONS = 20_000
 
@@ -28,7 +29,7 @@ def check_table(
     strategies: Mapping[int, Strategy],
     *,
     tolerance: float | None = None,
-    share: float = VERIFY_SHARE,
+    share: float | None = None,
     player: int | None = None,
     exact: bool | None = None,
 ) -> Verdict:
@@ -54,15 +55,18 @@ def check_table(
         worst = np.tensordot(mixes[0][played], rows, 1).min()
         return guarantee_verdict(as_fraction(worst), reader.notes(), exact=True)
 
-    if tolerance is None:
+    if tolerance is None and share is not None:
         tolerance = share * joint_stakes(
             _spread(game, mover, mixes) for mover in range(game.players)
         )
     if exact is None:
         exact = game.payoffs.size <= _MOST_PAYOFFS_FOR_FRACTIONS
     rounding = 0.0 if exact else _rounding(game, mixes)
-    exact = exact or rounding > tolerance / 100
     worths = [pure_payoffs(game, mover, mixes, exact=exact) for mover in range(game.players)]
+    asked = tolerance
+    tolerance = table_tolerance(game, mixes, worths) if asked is None else asked
+    if rounding > tolerance / 100:
+        return check_table(game, strategies, tolerance=asked, exact=True)
     if not exact:
         mixes = [mix.astype(float) for mix in mixes]
     values = [as_fraction(np.dot(worth, mix)) for worth, mix in zip(worths, mixes, strict=True)]

@@ -18,13 +18,14 @@ from lpgames.core.numbers import Number
 from lpgames.core.results import Verdict
 from lpgames.core.rules import Rules
 from lpgames.core.strategies import StrategyReader
-from lpgames.core.tolerances import LOCK_SLACK, VERIFY_SHARE, joint_stakes, spread_in_play
+from lpgames.core.tolerances import LOCK_SLACK, joint_stakes, spread_in_play
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
 from lpgames.errors import CertificationError, ImperfectRecallError, InputError
 from lpgames.families.trees.verify.bernstein import Point
 from lpgames.families.trees.verify.forgetful import forgetful_response, visits_and_worths
-from lpgames.families.trees.verify.histories import Histories, Infoset, list_histories
+from lpgames.families.trees.verify.histories import CHANCE, Histories, Infoset, list_histories
 from lpgames.families.trees.verify.responses import Response, leaf_probabilities, respond
+from lpgames.families.trees.verify.tree_rounding import tree_tolerance
 from lpgames.game import Action, Game
 
 _PRECISION = 256
@@ -48,6 +49,7 @@ class _Best(NamedTuple):
     lower: Fraction
     upper: Fraction
     explain: Callable[[int, Number], str]
+    response: Response | None = None
 
 
 class TreeVerifier:
@@ -64,6 +66,7 @@ class TreeVerifier:
     def __init__(self, game: Game, lock: Mapping[int, Strategy] | None = None) -> None:
         self.histories = list_histories(game)
         self.locked = _read_lock(self.histories, lock or {})
+        self.blanks: list[Infoset] = []
         distinct = {id(payoffs): payoffs for _, payoffs in self.histories.leaves}
         totals = set(map(sum, distinct.values()))
         two_sided = self.histories.players == 2 and len(totals) == 1
@@ -74,14 +77,14 @@ class TreeVerifier:
         strategies: Mapping[int, Strategy],
         *,
         tolerance: float | None = None,
-        share: float = VERIFY_SHARE,
+        share: float | None = None,
         player: int | None = None,
         exact: bool | None = None,
     ) -> Verdict:
         """Judge a profile, or find what the strategy of `player` guarantees.
 
-        The tolerance is `share` of the stakes unless it is given. Small games are judged in
-        rational arithmetic unless `exact` says otherwise.
+        Unless a tolerance is given, it is `share` of the stakes in play, or else that of `verify`.
+        Small games are judged in rational arithmetic unless `exact` says otherwise.
         """
         if exact is None:
             exact = tolerance == 0 or len(self.histories.infoset_of) <= _MOST_MOVES_FOR_FRACTIONS
@@ -109,17 +112,48 @@ class TreeVerifier:
         probability = [
             chance if exact else gmpy2.mpfr(chance) for chance in self.histories.chance_of
         ]
-        for mover, key, name, actions, moves in self.histories.infosets:
-            if player in (None, mover) and (mix := reader.probabilities(mover, key, name, actions)):
+        blanks = []
+        for index, (mover, key, name, actions, moves) in enumerate(self.histories.infosets):
+            if player not in (None, mover):
+                continue
+            if mix := reader.probabilities(mover, key, name, actions, blank=True):
                 weights = [number(weight) for weight in mix]
-                total = sum(weights)
-                probability[moves.start : moves.stop] = [weight / total for weight in weights]
+                if total := sum(weights):
+                    probability[moves.start : moves.stop] = [weight / total for weight in weights]
+                else:
+                    blanks.append(index)
+        self.blanks = self._fill_blanks(reader, probability, blanks) if blanks else []
         reader.report_unused(self.histories.players)
         for index, fixed in self.locked.items():
             infoset = self.histories.infosets[index]
             if player not in (None, infoset.player):
                 probability[infoset.moves.start : infoset.moves.stop] = map(rational, fixed)
         return probability
+
+    def _fill_blanks(
+        self, reader: StrategyReader, probability: list[Rational], blanks: list[int]
+    ) -> list[Infoset]:
+        """Accept zeros, as Gambit prints them, where the player's own strategy never leads."""
+        histories, reachable = self.histories, set()
+        avoiders = [0]  # By node, a bit for each player whose strategy rules it out.
+        for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+            bits = avoiders[parent]
+            if (index := histories.infoset_of[move]) != CHANCE:
+                mover = 1 << histories.infosets[index].player
+                if not bits & mover:
+                    reachable.add(index)
+                bits |= 0 if probability[move] else mover
+            avoiders.append(bits)
+        for index in blanks:
+            infoset = histories.infosets[index]
+            probability[infoset.moves.start] = rational(1)
+            if index in reachable:
+                reader.report_blank(infoset.player, infoset.name)
+        return [histories.infosets[index] for index in blanks]
+
+    def probabilities(self, strategies: Mapping[int, Strategy]) -> list[Rational]:
+        """Give each move's probability under well-formed strategies. `blanks` lists their gaps."""
+        return self._read(StrategyReader(strategies), None, exact=True)
 
     def _breaches_of_lock(self, probability: list[Rational], player: int | None) -> tuple[str, ...]:
         infosets = self.histories.infosets
@@ -146,7 +180,7 @@ class TreeVerifier:
         self,
         probability: list[Rational],
         tolerance: float | None,
-        share: float,
+        share: float | None,
         exact: bool,
         notes: tuple[str, ...],
     ) -> Verdict:
@@ -156,9 +190,14 @@ class TreeVerifier:
             payoffs = self._payoffs(player)
             reached = [pair for pair in zip(chances, payoffs, strict=True) if pair[0]]
             values.append(_plain(sum(chance * payoff for chance, payoff in reached)))
-            spreads.append(spread_in_play(reached, payoffs))
+            spreads += [spread_in_play(reached, payoffs)] if tolerance is None and share else []
             responses.append(self._best_response(probability, [player], payoffs))
-        if tolerance is None:
+        if tolerance is None and share is None:
+            gain = float(sum(response.upper for response in responses) - sum(values))
+            passes = [response.response for response in responses]
+            tolerance = tree_tolerance(self.histories, probability, values, passes, gain)
+        elif tolerance is None:
+            assert share is not None
             stakes = Rules(self.histories.game).stakes
             tolerance = share * float(joint_stakes(spreads) if stakes is None else stakes)
         best = [response.upper for response in responses]
@@ -195,7 +234,8 @@ class TreeVerifier:
         except ImperfectRecallError:
             lower, upper, point = forgetful_response(self.histories, probability, free, payoffs)
             return _Best(lower, upper, partial(_explain_plan, self.histories, probability, point))
-        return _Best(_plain(response.best), _plain(response.best), partial(_explain, response))
+        best = _plain(response.best)
+        return _Best(best, best, partial(_explain, response), response)
 
     def action_reports(self, strategies: Mapping[int, Strategy]) -> list[ActionReport]:
         """Give each action's reach and expected value, under well-formed strategies."""

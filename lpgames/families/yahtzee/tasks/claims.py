@@ -12,7 +12,7 @@ from lpgames.core.numbers import Number
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import StrategyReader
 from lpgames.core.values import judge_values, read_states
-from lpgames.core.verdicts import first_few, joined
+from lpgames.core.verdicts import first_few, joined, settled_by_values
 from lpgames.errors import CertificationError, TooLargeError
 from lpgames.families.yahtzee.solve.play import (
     MOST_LISTED_CARDS,
@@ -28,6 +28,7 @@ TOLERANCE = 1e-4
 MOST_WALKED_CARDS = 2000
 """How many cards' turns are followed decision by decision."""
 
+_Listed = dict[YahtzeeState, list[Number] | None]
 _MANY_NAMES = 50_000
 
 
@@ -93,20 +94,24 @@ def play_bounds(judge: Judge, play: OptimalPlay, start: YahtzeeState) -> tuple[f
     return first_turn.value - later_loss - judge.rounding, judge.value(start) + judge.rounding
 
 
-def judge_claim(game: Yahtzee, claim: Claim, start: YahtzeeState, tolerance: float) -> Verdict:
-    """Judge whatever the claim holds."""
+def judge_claim(
+    game: Yahtzee, claim: Claim, start: YahtzeeState, tolerance: float, *, everywhere: bool
+) -> Verdict:
+    """Judge whatever the claim holds. With `everywhere`, decisions off the path count too."""
     if strangers := sorted(set(claim.strategies) - {0}):
         return Verdict((f"The game has no player {strangers[0] + 1}.",))
     if not claim.strategies and not claim.values:
         return Verdict(("There is no strategy and no value to judge.",))
     keys, faults = read_keys(game, claim.values or {})
     earliest = start.card.filled
-    for state in keys:
+    strategy = claim.strategies.get(0, {})
+    listed = {} if isinstance(strategy, OptimalPlay) else read_keys(game, strategy)[0]
+    for state in (*keys, *listed):
         earliest &= state.card.filled
     judge = Judge(game, YahtzeeState(Card(earliest)))
     verdict = Verdict(tolerance=tolerance)
     if claim.strategies:
-        verdict = _judge_strategy(game, judge, claim.strategies[0], start, tolerance)
+        verdict = _judge_strategy(game, judge, claim.strategies[0], start, tolerance, everywhere)
     if not claim.values:
         return verdict
     require_walkable(len({state.card for state in keys if state.dice or state.roll > 1}))
@@ -119,37 +124,67 @@ def judge_claim(game: Yahtzee, claim: Claim, start: YahtzeeState, tolerance: flo
         claimed, bounds, tolerance, lambda at: game.state_name(states[at]), faults=faults
     )
     details = {"value_error": values.details["largest_error"]} if values.details else {}
+    valued = {state.card for state in states if state == YahtzeeState(state.card)}
+    if not verdict.complete and all(
+        card in valued for card in cards_in(cards_ahead(start.card)) if card.turns_left
+    ):
+        verdict = settled_by_values(verdict)
     return joined(verdict, replace(values, details=details))
 
 
 def _judge_strategy(
-    game: Yahtzee, judge: Judge, strategy: Strategy, start: YahtzeeState, tolerance: float
+    game: Yahtzee,
+    judge: Judge,
+    strategy: Strategy,
+    start: YahtzeeState,
+    tolerance: float,
+    everywhere: bool,
 ) -> Verdict:
-    remarks = coverage(start, start.card.turns_left)
+    remarks, slips = coverage(start, start.card.turns_left), tuple[str, ...]()
     if isinstance(strategy, OptimalPlay):
         if strategy.game != game or not strategy.cards[start.card]:
             return Verdict(("The strategy was solved for other rules or a later position.",))
         value = play_bounds(judge, strategy, start)[0]
     else:
-        value, problems, remarks = _follow_listed(game, judge, strategy, start)
+        value, problems, remarks, listed = _follow_listed(game, judge, strategy, start)
         if problems:
             return Verdict(problems, tolerance=tolerance)
+        slips = _slips(game, judge, listed, tolerance) if everywhere else ()
     best = judge.value(start)
     loss = f"Optimal play gets {best - value:.6g} points more, over the tolerance of {tolerance:g}."
     return Verdict(
-        () if best - value <= tolerance else (loss,),
+        slips if best - value <= tolerance else (loss, *slips),
         values=(value,),
         best_responses=(best,),
         bounds=(min(value, best) - judge.rounding, best + judge.rounding),
         tolerance=tolerance,
+        complete=remarks["details"].pop("complete"),
         **remarks,
     )
 
 
+def _slips(game: Yahtzee, judge: Judge, listed: _Listed, tolerance: float) -> tuple[str, ...]:
+    """Judge each listed decision at its own state, on the path or off it."""
+    found = []
+    for state in sorted(listed):  # Sorted, the states of a turn share their work.
+        turn: Any = game.turn(state)
+        earned = sum(
+            float(share) * (game.reward(state, action)[0] + judge.value(game.play(state, action)))
+            for action, share in zip(turn.actions, listed[state] or (), strict=True)
+            if share
+        )
+        if (loss := judge.value(state) - earned) > tolerance + judge.rounding:
+            found.append((loss, game.state_name(state)))
+    sentences = (
+        f"The play at {name!r} loses {loss:.6g} points." for loss, name in sorted(found)[::-1]
+    )
+    return first_few(sentences, "mistakes", len(found))
+
+
 def _follow_listed(
     game: Yahtzee, judge: Judge, strategy: Strategy, start: YahtzeeState
-) -> tuple[float, tuple[str, ...], dict[str, Any]]:
-    """Give a listed strategy's value, problems and `coverage`."""
+) -> tuple[float, tuple[str, ...], dict[str, Any], _Listed]:
+    """Give a listed strategy's value, problems, `coverage` and decisions."""
     keys, unknown = read_keys(game, strategy)
     reader = StrategyReader({0: {state: strategy[key] for state, key in keys.items()}}, exact=False)
 
@@ -173,4 +208,4 @@ def _follow_listed(
     problems = (*unknown, *first_few(faults, "faults"), *reader.problems())
     remarks = coverage(start, turns)
     remarks["notes"] += reader.notes()
-    return playout.value, problems, remarks
+    return playout.value, problems, remarks, listed

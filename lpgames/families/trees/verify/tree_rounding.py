@@ -1,0 +1,168 @@
+"""The default tolerance in a tree, as `lpgames.core.tolerances` defines it.
+
+A player's gain splits into a part for each action that they play. Rounding the others' strategies
+moves its comparison with a rival in two ways: it changes the chance of each node of the information
+set, and the value of each node below. One pass down and one pass up bound both.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from lpgames.core.arrays import Bools, Floats
+from lpgames.core.exact import Rational
+from lpgames.core.rules import Rules
+from lpgames.core.tolerances import ROUNDING, least_tolerance
+from lpgames.families.trees.verify.histories import CHANCE, Histories
+from lpgames.families.trees.verify.responses import Response
+
+_BEYOND_ROUNDING = 1e-3
+"""A gain of this share of the range of the payoffs needs no closer look."""
+_FLOAT_NOISE = 1e-14
+
+
+def tree_tolerance(
+    histories: Histories,
+    probability: Sequence[Rational],
+    values: Sequence[Fraction],
+    responses: Sequence[Response | None],
+    gain: float,
+) -> float:
+    """Give the sum of the gains that passes. A player without perfect recall has no response."""
+    stakes = Rules(histories.game).stakes
+    if stakes is not None and gain <= (least := least_tolerance((), stakes)):
+        return least
+    shares = np.array([float(share) for share in probability])
+    players = [
+        _Comparisons(histories, shares, player, value, response)
+        for player, (value, response) in enumerate(zip(values, responses, strict=True))
+    ]
+
+    def judged(movable: Bools) -> tuple[float, Bools]:
+        found = [player.compare(movable) for player in players]
+        least = least_tolerance((side.at_stake for side in found), stakes)
+        may_be_best = np.any([side.may_be_best for side in found], axis=0)
+        return least + sum(side.excused for side in found), (shares > 0) | (movable & may_be_best)
+
+    tolerance, played = judged(shares > 0)
+    if not tolerance < gain < _BEYOND_ROUNDING * sum(player.range for player in players):
+        return tolerance
+    # An action that is listed with 0 may have been rounded to that, but only if it is a best reply.
+    movable = np.ones(len(shares), bool)
+    while not np.array_equal(movable, played):
+        wider, kept = judged(movable)
+        if np.array_equal(kept, movable):
+            return max(tolerance, wider)
+        movable = kept
+    return tolerance
+
+
+class _Found(NamedTuple):
+    excused: float
+    at_stake: float
+    may_be_best: Bools
+
+
+class _Comparisons:
+    """How one player's actions compare, by move, and how far rounding can move that."""
+
+    def __init__(
+        self,
+        histories: Histories,
+        shares: Floats,
+        player: int,
+        value: Fraction,
+        response: Response | None,
+    ) -> None:
+        self._histories, self._shares, self._recalls = histories, shares, response is not None
+        distinct = {id(payoffs): payoffs[player] for _, payoffs in histories.leaves}
+        # Taking out the value first keeps differences that floats would lose.
+        centred = {key: float(payoff - value) for key, payoff in distinct.items()}
+        self._leaves = [(leaf, centred[id(payoffs)]) for leaf, payoffs in histories.leaves]
+        self.range = max(centred.values()) - min(centred.values())
+        self._losses, self._reach = np.zeros((2, len(shares)))
+        self._is_own, self._is_met = np.zeros((2, len(shares)), bool)
+        infosets = histories.infosets
+        mine = (index for index, infoset in enumerate(infosets) if infoset.player == player)
+        for index, reach in (response.own_reach() if response else dict.fromkeys(mine, 0)).items():
+            moves = slice(infosets[index].moves.start, infosets[index].moves.stop)
+            self._is_own[moves], self._reach[moves] = True, float(reach)
+            if response and response.arrival[index]:
+                best = max(worths := response.best_worth[moves])
+                self._losses[moves] = [float(best - worth) for worth in worths]
+                self._is_met[moves] = True
+
+    def compare(self, movable: Bools) -> _Found:
+        """Judge each action, where only the `movable` probabilities may have been rounded."""
+        histories, losses = self._histories, self._losses
+        movable = movable & (np.array(histories.infoset_of) != CHANCE)
+        chosen = self._is_own & self._recalls
+        low, high, error = self._values(movable, chosen)
+        reach, most_reach = self._reaches(movable, chosen)
+        parent, move = np.array(histories.parent), np.array(histories.move)
+        nodes = 1 + np.flatnonzero(self._is_own[move[1:]]) if len(move) > 1 else move[:0]
+        nodes = nodes[most_reach[parent[nodes]] > 0]
+        nodes = nodes[np.argsort(parent[nodes], kind="stable")]
+        first = np.searchsorted(parent[nodes], parent[nodes])
+        count = np.searchsorted(parent[nodes], parent[nodes], side="right") - first
+        certain, at_stake = np.zeros(len(losses)), math.inf
+        for slot in range(count.max(initial=0)):
+            node, rival = nodes[count > slot], nodes[first[count > slot] + slot]
+            apart = np.maximum(high[node] - low[rival], high[rival] - low[node])
+            errors = error[node] + error[rival]
+            moved = (most_reach - reach)[parent[node]] * apart + most_reach[parent[node]] * errors
+            allowance = np.bincount(move[node], moved, len(losses))[move[node]]
+            behind = losses[move[node]] - losses[move[rival]] - allowance
+            np.maximum.at(certain, move[node], behind)
+            real = (node != rival) & (apart > _FLOAT_NOISE * (abs(high[node]) + abs(high[rival])))
+            sizes = np.zeros(len(losses))
+            np.maximum.at(sizes, move[node], (apart + errors / ROUNDING) * real)
+            at_stake = min(at_stake, sizes[sizes > 0].min(initial=math.inf))
+        excused = self._reach * self._shares @ (losses - certain) if self._recalls else 4 * error[0]
+        at_stake = at_stake if at_stake < math.inf else 0.0
+        return _Found(float(excused), at_stake, self._is_met & (certain == 0))
+
+    def _values(self, movable: Bools, chosen: Bools) -> Floats:
+        """By node: its least and greatest value as the player goes on well, and the rounding."""
+        parents, moves = self._histories.parent, self._histories.move
+        size, shares = len(parents), self._shares.tolist()
+        low, high, error, counts = [0.0] * size, [0.0] * size, [0.0] * size, [0] * size
+        bottom, top = [math.inf] * size, [-math.inf] * size
+        for leaf, payoff in self._leaves:
+            low[leaf] = high[leaf] = payoff
+        is_chosen = chosen.tolist()
+        matters = np.where(chosen, (self._shares > 0) | (self._losses == 0), movable).tolist()
+        for node in reversed(range(size)):
+            if counts[node] < 0:
+                low[node], high[node] = bottom[node], top[node]
+            elif counts[node] > 1:
+                error[node] += ROUNDING * counts[node] * (top[node] - bottom[node])
+            if not node:
+                break
+            above, move = parents[node], moves[node]
+            if matters[move]:
+                bottom[above], top[above] = (
+                    min(bottom[above], low[node]),
+                    max(top[above], high[node]),
+                )
+                counts[above] += -1 if is_chosen[move] else 1
+                if is_chosen[move]:
+                    error[above] = max(error[above], error[node])
+            if not is_chosen[move] and (share := shares[move]):
+                low[above] += share * low[node]
+                high[above] += share * high[node]
+                error[above] += share * error[node]
+        return np.array([low, high, error])
+
+    def _reaches(self, movable: Bools, chosen: Bools) -> Floats:
+        """By node: the chance that the others lead there, and the most that it was unrounded."""
+        shares = np.where(chosen, 1, self._shares)
+        given, most = shares.tolist(), (shares + ROUNDING * (movable & ~chosen)).tolist()
+        reach, most_reach = [1.0], [1.0]
+        for above, move in zip(self._histories.parent[1:], self._histories.move[1:], strict=True):
+            reach.append(reach[above] * given[move])
+            most_reach.append(most_reach[above] * most[move])
+        return np.array([reach, most_reach])
