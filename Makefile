@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint check-wheel bench
+.PHONY: run test test-oldest lint check-wheel bench
 
 run: .venv/has-core
 	$(BIN)/lpgames solve one-card-poker --out out/one-card-poker
@@ -15,6 +15,15 @@ lint: .venv/has-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests again, on the oldest version that pyproject.toml allows of each dependency.
+test-oldest: | $(BIN)/pip
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra openspiel --extra cluster \
+		--python $(BIN)/python pyproject.toml | grep -v '^ *#' > .venv/oldest.txt
+	$(PYTHON) -m venv --clear .venv/oldest
+	.venv/oldest/bin/pip install --quiet --requirement .venv/oldest.txt --editable ".[test]"
+	NUMBA_CACHE_DIR=.venv/oldest/cache .venv/oldest/bin/pytest -q -n 2 --dist loadfile $(ONLY)
 
 check-wheel:
 	PYTHON=$(PYTHON) .ci/check-wheel

@@ -68,6 +68,10 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
 
 def missing_extra(extra: str, purpose: str) -> UnsupportedError:
     """Build the error for an optional dependency that is not installed."""
+    from importlib.metadata import requires
+
+    marked = (line.partition(";") for line in requires("lpgames") or ())
+    packages = " ".join(f'"{name.strip()}"' for name, _, marker in marked if repr(extra) in marker)
     return UnsupportedError(
-        f"{purpose} needs the {extra!r} extra. Install it with: pip install 'lpgames[{extra}]'"
+        f"{purpose} needs the {extra!r} extra. Install it with: pip install {packages}"
     )
