@@ -28,6 +28,7 @@ def check(
     partial: bool = False,
     position: State | str | None = None,
     concept: str | None = None,
+    rationality: float | None = None,
     lock: Mapping[int, Strategy] | str | Path | None = None,
     preferences: Sequence[Sequence[Any]] | None = None,
 ) -> Verdict:
@@ -51,7 +52,7 @@ def check(
         What the answer claims to be, where that is not a Nash equilibrium: the name of the
         method that would find it, such as ``"correlated"``. A solution, and the files that it
         saved, say so themselves.
-    position, lock, preferences
+    rationality, position, lock, preferences
         As for `solve`.
 
     Examples
@@ -66,6 +67,7 @@ def check(
         partial=bool(partial),
         position=position,
         concept=concept,
+        rationality=rationality,
         preferences=preferences,
     )
     return only_answer(check_each(game, answer, standard, lock))
@@ -81,7 +83,7 @@ def check_each(game: Any, answer: Any, standard: Standard, lock: object = None) 
     game = as_game(game)
     require_player(game, standard.player)
     standard = replace(standard, lock=read_lock(game, lock) or standard.lock)
-    if not (paths := paths_in(answer)):
+    if not (paths := paths_in(game, answer)):
         claim = as_claim(game, answer, player=standard.player)
         if isinstance(answer, Solution):
             return [judge_as_solved(game, claim, standard, answer.summary(), intact=True)]

@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lpgames.catalog.table import as_table
 from lpgames.core.claims import Strategy
 from lpgames.core.near_misses import require_no_near_miss
 from lpgames.core.rules import is_game, player_count
 from lpgames.errors import InputError
+from lpgames.formats.loading import load
 from lpgames.game import Game
 
 
 def as_game(candidate: Any) -> Game:
-    """Pass a game through, and make one from nested lists, an array or a DataFrame."""
+    """Pass a game through, and make one from lists, arrays, a DataFrame or a peer's game."""
     if isinstance(candidate, type):
         raise InputError(f"{candidate.__name__} is a class. Pass a game: {candidate.__name__}().")
     if isinstance(candidate, str) or hasattr(candidate, "__fspath__"):
         raise InputError(f"Expected a game. Open it first: lpgames.load({str(candidate)!r}).")
-    game: Game = candidate if is_game(candidate) else as_table(candidate)
+    game: Game = candidate if is_game(candidate) else load(candidate)
     require_no_near_miss(game)
     return game
 

@@ -1,28 +1,37 @@
 """A Markov decision process given as arrays."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
-from lpgames.catalog.transitions import LARGEST_REWARD, ROUNDING_PER_ROW, checked_criterion
-from lpgames.core.arrays import Floats, Ints
+from lpgames.catalog.environments import read_environment
+from lpgames.catalog.transitions import (
+    LARGEST_REWARD,
+    ROUNDING_PER_ROW,
+    checked_criterion,
+    require_horizon,
+)
+from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.parameters import require_whole
 from lpgames.core.traits import Traits
-from lpgames.errors import InputError
+from lpgames.errors import InputError, unknown_name
 from lpgames.game import Chance, Decision, Terminal
 
 _FLOAT_NOISE = 1e-15
+_MOST_STAGED_ENTRIES = 50_000_000
+_START = "start"
 
 
 @dataclass(frozen=True, eq=False)
 class MDP:
     """One player, with states and actions numbered from 0, as the arrays number them.
 
-    Make one with `from_quantecon` or `from_mdptoolbox`. A state that only returns to itself, with
-    no reward, ends the game. Large arrays may be shared with the caller, so leave them unchanged.
+    Make one with `from_quantecon`, `from_mdptoolbox` or `from_gymnasium`. Each also takes a
+    `horizon`, as `with_horizon` does. A state that only returns to itself, with no reward, ends
+    the game. Large arrays may be shared with the caller, so leave them unchanged.
 
     Parameters
     ----------
@@ -64,8 +73,8 @@ class MDP:
     @classmethod
     def from_quantecon(
         cls,
-        rewards: Any,
-        transitions: Any,
+        rewards: Any = None,
+        transitions: Any = None,
         discount: Fraction | float = 1,
         state_indices: Any = None,
         action_indices: Any = None,
@@ -75,7 +84,7 @@ class MDP:
 
         Those are ``rewards[state, action]`` with ``transitions[state, action, next]``, or one row
         of each for every pair that the indices list. A reward of ``-inf`` marks an illegal action,
-        as does a cost of ``inf``.
+        as does a cost of ``inf``. Its keywords work too: R, Q, beta, s_indices and a_indices.
 
         >>> import lpgames
         >>> rewards = [[5, 10], [-1, -float("inf")]]
@@ -84,7 +93,10 @@ class MDP:
         >>> np.asarray(solution.state_values).round(4), solution.policy[0][0]
         (array([ -8.5714, -20.    ]), {0: 1.0, 1: 0.0})
         """
-        rewards = _numbers(rewards, "rewards")
+        rewards = _numbers(settings.pop("R", rewards), "rewards")
+        transitions, discount = settings.pop("Q", transitions), settings.pop("beta", discount)
+        state_indices = settings.pop("s_indices", state_indices)
+        action_indices = settings.pop("a_indices", action_indices)
         if state_indices is None and action_indices is None:
             dense = _numbers(transitions, "transitions")
             if rewards.ndim != 2 or dense.shape != (*rewards.shape, len(rewards)):
@@ -93,6 +105,7 @@ class MDP:
             matrix = sparse.csr_array(dense.reshape(rewards.size, len(rewards)))
             return cls._from_pairs(pairs, matrix, rewards.ravel(), discount, settings)
         matrix = _matrix(transitions, "transitions")
+        rewards = _flat(rewards)
         if rewards.shape != matrix.shape[:1]:
             raise _misfit(rewards, matrix, "(pairs,) and (pairs, states)")
         pairs = np.stack([_indices(own, len(rewards)) for own in (state_indices, action_indices)])
@@ -121,11 +134,56 @@ class MDP:
             means = [p.multiply(r).sum(axis=1) for p, r in zip(matrices, paid, strict=True)]
             rewards = np.transpose(means)
         table = _numbers(rewards, "rewards")
+        table = table if table.shape == (size, actions) else _flat(table)
         if table.shape not in ((size,), (size, actions)):
             raise InputError(f"Expected {size} x {actions} rewards, found the shape {table.shape}.")
         flat = np.broadcast_to(table.T, (actions, size)).ravel()
         pairs = np.indices((actions, size)).reshape(2, -1)[::-1]
         return cls._from_pairs(pairs, sparse.vstack(matrices, "csr"), flat, discount, settings)
+
+    @classmethod
+    def from_gymnasium(cls, env: Any, discount: Fraction | float = 1, **settings: Any) -> "MDP":
+        """Take the table ``P`` of a Gymnasium environment, such as Taxi or FrozenLake.
+
+        A step that is marked as terminated ends the game. The value is the mean over the
+        environment's start distribution, unless `first` names a state. Its time limit is not
+        taken over: give that as `horizon`.
+        """
+        rows, starts = read_environment(env)
+        pairs, places = np.unique(rows[:, :2].astype(np.int64), axis=0, return_inverse=True)
+        chances, following, paid = rows[:, 2:].T
+        cells = places.ravel(), following.astype(np.int64)
+        matrix = sparse.csr_array((chances, cells), (len(pairs), len(starts) + 1))
+        rewards = np.bincount(cells[0], chances * paid)
+        opening = tuple((state, chance) for state, chance in enumerate(starts.tolist()) if chance)
+        if "first" not in settings:
+            settings |= {"first": opening[0][0]} if len(opening) == 1 else {"starts": opening}
+        return EpisodicMDP._from_pairs(pairs.T, matrix, rewards, discount, settings)
+
+    def with_horizon(self, horizon: int) -> Self:
+        """End the game after `horizon` decisions. State s of n at step t becomes ``t * n + s``.
+
+        One more state, the last, is the end.
+
+        >>> import lpgames
+        >>> round(lpgames.solve(MDP.from_quantecon([[2]], [[[1]]]).with_horizon(3)).values[0], 9)
+        6.0
+        """
+        require_horizon(horizon, self.transitions.nnz, self.criterion, _MOST_STAGED_ENTRIES)
+        size = len(self.states)
+        count, end = self.offsets[size], horizon * size
+        moves = self.transitions[:count]
+        onward = sparse.kron(sparse.eye_array(horizon, k=1), moves[:, :size], "csr")
+        ending = np.append(np.tile(moves[:, size:].sum(axis=1), horizon - 1), np.ones(count))
+        blocks: Any = [[onward, ending[:, None]], [None, np.ones((1, 1))]]
+        states = np.add.outer(np.arange(horizon) * size, self.pairs[0, :count])
+        actions = np.tile(self.pairs[1, :count], horizon)
+        return replace(
+            self,
+            pairs=np.stack([np.append(states, end), np.append(actions, 0)]),
+            transitions=sparse.block_array(blocks, format="csr"),
+            rewards=np.append(np.tile(self.rewards[:count], horizon), 0),
+        )
 
     @classmethod
     def _from_pairs(
@@ -143,7 +201,11 @@ class MDP:
                 raise InputError("State {}, action {} is listed twice.".format(*pairs[:, twice[0]]))
             order = order[legal[order]]
             pairs, matrix, rewards = pairs[:, order], matrix[order], rewards[order]
-        return cls(pairs, matrix, rewards.copy(), discount, **settings)
+        horizon = settings.pop("horizon", None)
+        for name in settings.keys() - {own.name for own in fields(cls) if own.init}:
+            raise unknown_name("setting", name, ("objective", "criterion", "first", "horizon"))
+        game = cls(pairs, matrix, rewards.copy(), discount, **settings)
+        return game if horizon is None else game.with_horizon(horizon)
 
     def _distributions(self) -> sparse.csr_array:
         matrix = self.transitions
@@ -224,6 +286,46 @@ class MDP:
         return int(text)
 
 
+@dataclass(frozen=True, eq=False)
+class EpisodicMDP(MDP):
+    """A process whose last state is the end, and is not listed. Chance may pick the first state.
+
+    Parameters
+    ----------
+    starts
+        Each state that play may start in, with its probability. Without any, `first` is the start.
+    """
+
+    starts: tuple[tuple[int, float], ...] = field(default=(), repr=False)
+
+    @property
+    def traits(self) -> Traits:
+        return super().traits
+
+    @property
+    def states(self) -> range:
+        return range(self.transitions.shape[1] - 1)
+
+    def start(self) -> Any:
+        return _START if self.starts else self.first
+
+    def turn(self, state: Any) -> Decision | Chance | Terminal:
+        if state == _START:
+            return Chance(self.starts)
+        return Terminal((0,)) if state == len(self.states) else super().turn(state)
+
+    def play(self, state: Any, action: int) -> int | tuple[int, int]:
+        return action if state == _START else super().play(state, action)
+
+    def reward(self, state: Any, action: int) -> tuple[float]:
+        return (0.0,) if state == _START else super().reward(state, action)
+
+
+def _flat(numbers: Array) -> Array:
+    """Take a single row or column as a vector, since `numpy.matrix` has no vectors."""
+    return numbers.ravel() if numbers.ndim == 2 and 1 in numbers.shape else numbers
+
+
 def _numbers(given: Any, name: str) -> Floats:
     try:
         return np.asarray(given.toarray() if hasattr(given, "toarray") else given, np.float64)
@@ -239,6 +341,7 @@ def _matrix(given: Any, name: str) -> sparse.csr_array:
 
 
 def _head(given: Any) -> list[Any]:
+    given = np.asarray(given) if isinstance(given, np.matrix) else given
     return list(given[:1]) if isinstance(given, list | tuple | np.ndarray) else []
 
 
@@ -250,7 +353,7 @@ def _one_per_action(given: Any, name: str) -> list[sparse.csr_array]:
 
 
 def _indices(given: Any, count: int) -> Ints:
-    indices = np.asarray(given)
+    indices = _flat(np.asarray(given))
     if indices.shape != (count,) or indices.dtype.kind not in "iu" or (indices < 0).any():
         raise InputError(f"Give {count} state indices and {count} action indices, counted from 0.")
     return indices.astype(np.int64)

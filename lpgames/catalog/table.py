@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
+from lpgames.catalog.doubts import players_come_first, refuse_slashed_pairs
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.numbers import as_fraction
 from lpgames.core.traits import Traits
@@ -19,6 +20,10 @@ from lpgames.game import Simultaneous, Terminal
 LARGEST_PAYOFF = 1e300
 MOST_TABLE_PLAYERS = 30
 """A player is an axis, and NumPy multiplies arrays of at most 32."""
+
+Labels: TypeAlias = tuple[tuple[str, ...], ...]
+
+_ARRAYS = (np.ndarray, np.matrix)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,36 +126,85 @@ def numbered(count: int) -> tuple[str, ...]:
     return tuple(str(number) for number in range(1, count + 1))
 
 
-def as_table(table: Any) -> TableGame:
-    """Make a two-player game from nested lists, an array or a DataFrame.
+def as_table(table: Any, layout: str | None = None) -> TableGame:
+    """Make a game from nested lists, arrays, DataFrames, or a game of Nashpy's or QuantEcon's.
 
-    A cell is the row player's payoff in a zero-sum game, or else a pair of payoffs.
+    A cell is the row player's payoff in a zero-sum game, or a tuple with a payoff for each player.
+    A tuple of matrices, or a list of arrays, is one array a player. `layout` is ``pairs`` or
+    ``matrices``, where that is in doubt.
+
+    >>> as_table(([[3, 0], [5, 1]], [[3, 5], [0, 1]])).floats[:, 0, 1]
+    array([0., 5.])
     """
-    # Nobody holds a DataFrame before pandas is imported, and importing it is slow.
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(table, pandas.DataFrame):
-        labels = tuple(
-            numbered(len(axis))
-            if axis.equals(pandas.RangeIndex(len(axis)))
-            else tuple(map(str, axis))
-            for axis in table.axes
-        )
-        return TableGame(_payoff_array(table.to_numpy()), labels)
-    payoffs = _payoff_array(table)
-    return TableGame(payoffs, tuple(map(numbered, payoffs.shape[1:])))
-
-
-def _payoff_array(table: Any) -> Array:
-    if isinstance(table, np.ndarray) and table.dtype.kind in "biuf" and not np.ma.is_masked(table):
-        cells = np.asarray(table)
-        if cells.dtype in (np.float16, np.float32):
-            cells = cells.astype(str).astype(float)  # The decimals that they print as.
+    if hasattr(table, "payoff_matrices"):
+        table, layout = table.payoff_matrices, "matrices"
+    elif hasattr(table, "payoff_profile_array"):
+        table, layout = table.payoff_profile_array, "pairs"
+    labels = None
+    if _is_frame(table):
+        table, labels, layout = table.to_numpy(), frame_labels(table), "pairs"
+    elif isinstance(table, list | tuple) and table and all(map(_is_frame, table)):
+        labels = frame_labels(table[0])
+        table = [aligned(frame.to_numpy(), frame_labels(frame), labels) for frame in table]
+    plain = isinstance(table, np.ndarray) and table.dtype.kind in "biuf"
+    cells = np.asarray(table) if plain and not np.ma.is_masked(table) else _object_cells(table)
+    if cells.ndim == 2:
+        if cells.dtype == object and layout is None:
+            refuse_slashed_pairs(cell if isinstance(cell, str) else "" for cell in cells.flat)
+        payoffs = np.stack([own := _numbers(cells), -own])
+    elif players_come_first(cells.shape, **_hints(table, cells.ndim, layout)):
+        payoffs = _numbers(cells)
     else:
-        cells = _object_cells(table)
-    if cells.ndim != 2 and cells.shape[2:] != (2,):
-        raise InputError(
-            f"Expected rows of payoffs, or of payoff pairs, but the table has shape {cells.shape}."
-        )
+        payoffs = np.moveaxis(_numbers(cells), -1, 0)
+    return TableGame(payoffs, labels or tuple(map(numbered, payoffs.shape[1:])))
+
+
+def is_plain_count(axis: Any) -> bool:
+    """Tell whether a DataFrame's axis is pandas' default, 0, 1, 2, ..."""
+    return bool(axis.dtype.kind in "iu" and np.array_equal(axis, np.arange(len(axis))))
+
+
+def frame_labels(frame: Any) -> Labels:
+    """Give a DataFrame's row and column labels."""
+    return tuple(
+        numbered(len(axis)) if is_plain_count(axis) else tuple(map(str, axis))
+        for axis in frame.axes
+    )
+
+
+def aligned(matrix: Array, labels: Labels, wanted: Labels) -> Array:
+    """Put the second player's matrix in the first one's order, turning it if its labels are."""
+    if list(map(sorted, labels)) != list(map(sorted, wanted)):
+        matrix, labels = matrix.T, labels[::-1]
+    if list(map(sorted, labels)) != list(map(sorted, wanted)):
+        raise InputError("The players' matrices must have the same size and the same labels.")
+    places = [{name: place for place, name in enumerate(own)} for own in labels]
+    return matrix[
+        np.ix_(*([own[n] for n in names] for own, names in zip(places, wanted, strict=True)))
+    ]
+
+
+def _is_frame(table: object) -> bool:
+    pandas = sys.modules.get("pandas")  # Nobody holds a DataFrame before pandas is imported.
+    return pandas is not None and isinstance(table, pandas.DataFrame)
+
+
+def _hints(table: Any, depth: int, layout: str | None) -> dict[str, bool]:
+    """Say what speaks for one array a player, and what for a tuple in each cell."""
+    if layout in ("matrices", "pairs") or depth < 3:
+        return {"matrices": layout == "matrices", "pairs": layout == "pairs"}
+    listed = isinstance(table, list | tuple)
+    arrays = listed and all(isinstance(own, np.ndarray) and own.ndim > 1 for own in table)
+    cell = table
+    for _ in range(depth - 1):
+        cell = next(iter(cell))
+    return {"matrices": isinstance(table, tuple) or arrays, "pairs": isinstance(cell, tuple)}
+
+
+def _numbers(cells: Array) -> Array:
+    """Give floats where they lose nothing, and otherwise fractions."""
+    if cells.dtype in (np.float16, np.float32):
+        cells = cells.astype(str).astype(float)  # The decimals that they print as.
     kinds = set(map(type, cells.flat)) if cells.dtype == object else {cells.dtype.type}
     floating = all(issubclass(kind, float | np.floating) for kind in kinds)
     whole_or_float = all(
@@ -160,11 +214,17 @@ def _payoff_array(table: Any) -> Array:
         lossless = floating or (
             whole_or_float and not ((cells >= 2**53) | (cells <= -(2**53))).any()
         )
-    cells = cells.astype(np.float64) if lossless else _checked_fractions(cells)
-    return np.stack([cells, -cells]) if cells.ndim == 2 else np.moveaxis(cells, 2, 0)
+    return cells.astype(np.float64) if lossless else _checked_fractions(cells)
 
 
 def _object_cells(table: Any) -> Array:
+    arrays = isinstance(table, list | tuple) and all(type(own) in _ARRAYS for own in table)
+    if (
+        arrays
+        and len({(own.shape, own.dtype) for own in table}) == 1
+        and table[0].dtype.kind in "biuf"
+    ):
+        return np.array(table)
     try:
         rows = [_cells_of(row) for row in table]
     except TypeError:
@@ -172,13 +232,16 @@ def _object_cells(table: Any) -> Array:
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(f"Row {number} has {len(row)} cells, but row 1 has {len(rows[0])}.")
-    return np.array(rows, dtype=object)
+    try:
+        return np.array(rows, dtype=object)
+    except ValueError:
+        raise InputError("The players' arrays must all have one shape.") from None
 
 
 def _cells_of(row: Any) -> list[Any]:
     if isinstance(row, str | bytes | Mapping | Set):
         raise TypeError("These iterate, but not over payoffs in order.")
-    return list(row)
+    return list(np.asarray(row) if isinstance(row, np.matrix) else row)
 
 
 def _checked_fractions(cells: Array) -> Array:

@@ -1,22 +1,26 @@
 """A game given as a list of transitions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from lpgames.core.numbers import Number
-from lpgames.core.parameters import exact_amount, require_choice
+from lpgames.core.parameters import exact_amount, require_choice, require_whole
 from lpgames.core.traits import Traits
-from lpgames.errors import InputError, unknown_name
+from lpgames.errors import InputError, TooLargeError, unknown_name
 from lpgames.game import Chance, Decision, Simultaneous, Terminal
 
 ROUNDING_PER_ROW = Fraction(1, 10**6)
 """Probabilities may be typed with six decimals. They are then scaled to sum to 1."""
 
 LARGEST_REWARD = 10**100
+
+MOST_STAGED_ROWS = 3_000_000
+"""The most that the transitions times the horizon may come to."""
 
 Move: TypeAlias = str | tuple[str, str]
 
@@ -35,10 +39,20 @@ class Transition(NamedTuple):
         return self.next_state
 
 
+class Stage(NamedTuple):
+    """A state of a game with a horizon, and how many decisions are left."""
+
+    state: str
+    left: int
+
+    def __str__(self) -> str:
+        return f"{self.state} ({self.left} left)"
+
+
 class Played(NamedTuple):
     """The moment after a move, before chance picks one of its rows."""
 
-    state: str
+    state: str | Stage
     action: Move
 
 
@@ -57,6 +71,8 @@ class TransitionGame:
         ``max`` for rewards, ``min`` for costs.
     criterion
         ``total``, or ``average`` for the long-run reward per step.
+    horizon
+        The game ends after this many decisions. A state is then a `Stage`.
 
     Examples
     --------
@@ -69,6 +85,7 @@ class TransitionGame:
     discount: Fraction = Fraction(1)
     objective: str = "max"
     criterion: str = "total"
+    horizon: int | None = None
 
     hides_nothing: ClassVar[bool] = True
 
@@ -76,6 +93,8 @@ class TransitionGame:
         object.__setattr__(self, "discount", checked_criterion(self))
         if not self.rows:
             raise InputError("The transition list has no rows.")
+        if self.horizon is not None:
+            require_horizon(self.horizon, len(self.rows), self.criterion, MOST_STAGED_ROWS)
         for row in self.rows:
             _check_row(row)
         self._check_endings()
@@ -90,9 +109,13 @@ class TransitionGame:
         return self.objective == "min"
 
     @cached_property
-    def states(self) -> tuple[str, ...]:
+    def states(self) -> tuple[str | Stage, ...]:
         """The states that have rows, whether or not play can reach them."""
-        return tuple(dict.fromkeys(row.state for row in self.rows))
+        if self.horizon is None:
+            return tuple(self._groups)
+        return tuple(
+            Stage(state, left) for left in range(self.horizon, 0, -1) for state in self._groups
+        )
 
     @cached_property
     def _groups(self) -> dict[str, dict[Move, list[Transition]]]:
@@ -117,7 +140,7 @@ class TransitionGame:
 
     def _check_endings(self) -> None:
         """Refuse a misspelt next state, which would otherwise end the game."""
-        spellings = {_loosely(state): state for state in self.states}
+        spellings = {_loosely(state): state for state in self._groups}
         for row in self.rows:
             if row.next_state not in self._groups and _loosely(row.next_state) in spellings:
                 raise InputError(
@@ -130,30 +153,55 @@ class TransitionGame:
     def traits(self) -> Traits:
         return Traits(explicit=True, hidden=False, simultaneous=self.players == 2)
 
-    def start(self) -> str:
-        return self.rows[0].state
+    def start(self) -> str | Stage:
+        first = self.rows[0].state
+        return first if self.horizon is None else Stage(first, self.horizon)
 
-    def turn(self, state: str | Played) -> Decision | Simultaneous | Chance | Terminal:
+    def turn(self, state: str | Stage | Played) -> Decision | Simultaneous | Chance | Terminal:
         if isinstance(state, Played):
-            return self._chances[state]
-        return self._turns.get(state) or Terminal((0,) * self.players)
+            return self._chances[_plain(state.state), state.action]
+        in_time = isinstance(state, str) or state.left > 0
+        return (in_time and self._turns.get(_plain(state))) or Terminal((0,) * self.players)
 
-    def play(self, state: str | Played, action: Move | Transition) -> str | Played:
-        if isinstance(action, Transition):
+    def play(self, state: Any, action: Move | Transition) -> str | Stage | Played:
+        if not isinstance(action, Transition):
+            return Played(state, action)
+        if self.horizon is None:
             return action.next_state
-        return Played(str(state), action)
+        return Stage(action.next_state, state.state.left - 1)
 
-    def reward(self, state: str | Played, action: Move | Transition) -> tuple[Number, ...]:
+    def reward(self, state: object, action: Move | Transition) -> tuple[Number, ...]:
         amount = action.reward if isinstance(action, Transition) else 0
         return (amount,) if self.players == 1 else (amount, -amount)
 
-    def state_name(self, state: str | Played) -> str:
-        return state if isinstance(state, str) else f"{state.state} after {_name(state.action)}"
+    def state_name(self, state: str | Stage | Played) -> str:
+        if isinstance(state, Played):
+            return f"{state.state} after {_name(state.action)}"
+        return str(state)
 
-    def parse_position(self, text: str) -> str:
-        if text not in self._groups:
-            raise unknown_name("state", text, self.states[:20])
-        return text
+    def parse_position(self, text: str) -> str | Stage:
+        """Read a state's name. With a horizon it may say what is left, as in ``worn (3 left)``."""
+        staged = self.horizon and re.fullmatch(r"(.*) \(([1-9]\d{0,8}) left\)", text, re.DOTALL)
+        name, left = (staged[1], int(staged[2])) if staged else (text, self.horizon)
+        if name not in self._groups or (left or 0) > (self.horizon or 0):
+            raise unknown_name("state", text, map(str, self.states[:20]))
+        return name if left is None else Stage(name, left)
+
+
+def require_horizon(horizon: int, transitions: int, criterion: str, most: int) -> None:
+    """Refuse a horizon that is no count of decisions, or that makes the game too large."""
+    require_whole("horizon", horizon, 1, 10**6)
+    if criterion == "average":
+        raise InputError("The average reward has no horizon. Set one of horizon and criterion.")
+    if horizon * transitions > most:
+        raise TooLargeError(
+            f"{transitions:,} transitions at each of {horizon:,} steps are past the limit of "
+            f"{most:,}. Shorten the horizon, or set a discount in its place."
+        )
+
+
+def _plain(state: str | Stage) -> str:
+    return state if isinstance(state, str) else state.state
 
 
 def checked_criterion(game: object) -> Fraction:

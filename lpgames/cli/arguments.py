@@ -15,7 +15,7 @@ GameName = Annotated[
     str,
     typer.Argument(
         metavar="GAME",
-        help="A catalog name, a file (.csv .efg .nfg .toml .txt), my.py:Class or openspiel:NAME.",
+        help="A catalog name, a file (.csv, .xlsx, .efg, ...), my.py:Class or openspiel:NAME.",
     ),
 ]
 Parameters = Annotated[
@@ -31,8 +31,12 @@ Labels = Annotated[
 Position = Annotated[
     str | None, typer.Option("--from", metavar="POSITION", help="Start from this position.")
 ]
+Rationality = Annotated[
+    float | None, typer.Option(help="For qre: how sharply players respond to payoffs.")
+]
 Concept = Annotated[
-    str | None, typer.Option(help="What is sought, if not Nash: correlated, commitment, ...")
+    str | None,
+    typer.Option(help="What is sought, if not Nash: pure, sequential, qre, correlated, ..."),
 ]
 Method = Annotated[str | None, typer.Option(help="The method. `lpgames show GAME` lists them.")]
 Seed = Annotated[int | None, typer.Option(min=0, help="The seed for all that is random.")]
@@ -101,16 +105,33 @@ def require_figure_file(path: Path | None) -> None:
         require_folder(path.parent)
 
 
+def show_table_as_read(game: Game) -> None:
+    """Print a small payoff table on standard error, so that a misreading would be seen."""
+    from lpgames.catalog.table import TableGame
+
+    if type(game) is TableGame:
+        from lpgames.cli.terminal import warn
+        from lpgames.formats.payoff_tables import as_read
+
+        for line in as_read(game):
+            warn(line)
+
+
 def open_game(name: str, parameters: list[str] | None, labels: bool | None = None) -> Game:
     """Load the game that a command names."""
     from lpgames.formats.loading import load
 
+    return load(name, labels=labels, **read_settings(parameters))
+
+
+def read_settings(given: list[str] | None, option: str = "-p") -> dict[str, str]:
+    """Read each ``NAME=VALUE`` that followed an option."""
     settings: dict[str, str] = {}
-    for setting in parameters or []:
+    for setting in given or []:
         key, equals, value = setting.partition("=")
         if not equals:
-            raise InputError(f"Expected -p NAME=VALUE, found {setting!r}.")
+            raise InputError(f"Expected {option} NAME=VALUE, found {setting!r}.")
         if key.strip() in settings:
             raise InputError(f"The parameter {key.strip()!r} is set twice.")
         settings[key.strip()] = value.strip()
-    return load(name, labels=labels, **settings)
+    return settings

@@ -27,11 +27,20 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the CSV tables and summary.json.")
     ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a report, as .html, .xlsx, .md or .tex."),
+    ] = None,
     position: shared.Position = None,
     solver: Annotated[str | None, typer.Option(help="A cvxpy solver to try first.")] = None,
     all_equilibria: Annotated[
-        bool, typer.Option("--all", help="List every extreme equilibrium of a small game.")
+        bool, typer.Option("--all", help="List the equilibria of a small game.")
     ] = False,
+    rationality: shared.Rationality = None,
+    fit: Annotated[
+        Path | None,
+        typer.Option(metavar="COUNTS", help="For qre: estimate the rationality from this CSV."),
+    ] = None,
     lock: shared.Lock = None,
     preferences: shared.Preferences = None,
     store: Annotated[
@@ -57,9 +66,15 @@ def command(
     """Find optimal play, its value and a certificate."""
     from lpgames.api.solve import solve
 
-    shared.require_run_folder(out, game, lock)
-    shared.require_not_input(plot, game, lock)
+    shared.require_run_folder(out, game, lock, fit)
+    shared.require_not_input(plot, game, lock, fit)
     shared.require_figure_file(plot)
+    if report:
+        from lpgames.formats.documents import require_ending
+
+        require_ending(report)
+        shared.require_not_input(report, game, lock, fit)
+        shared.require_folder(report.parent)
     solution = solve(
         shared.open_game(game, parameters, labels),
         concept=concept,
@@ -70,6 +85,8 @@ def command(
         position=position,
         solver=solver,
         all_equilibria=all_equilibria,
+        rationality=rationality,
+        fit=fit,
         lock=lock,
         preferences=shared.read_matrix(preferences),
         store=store,
@@ -86,9 +103,15 @@ def command(
 
         save_figure(solution.plot(figure), plot)
         written.append(plot)
+    if report:
+        from lpgames.api.report import write_report
+
+        write_report(solution, report)
+        written.append(report)
     if as_json:
         print_json(solution.summary())
     else:
+        shared.show_table_as_read(solution.game)
         say(solution)
         for title, build in solution.overview.items():
             print_frame(build(), title)

@@ -5,15 +5,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
-from lpgames.catalog.table import TableGame
+from lpgames.catalog.table import TableGame, is_plain_count
 from lpgames.core.claims import ONLY_SITUATION, Claim, Strategy
 from lpgames.core.output import csv_text
 from lpgames.errors import InputError
-from lpgames.formats.claim_sheets import is_claim_header, owners, read_records
+from lpgames.formats.claim_sheets import SITUATIONS, is_claim_header, owners, read_records
 from lpgames.formats.openspiel import OpenSpielGame
-from lpgames.formats.openspiel_policies import claim_from_policy, claim_from_table, is_policy_object
+from lpgames.formats.openspiel_policies import (
+    claim_from_policies,
+    claim_from_policy,
+    claim_from_table,
+    is_policy_object,
+)
+from lpgames.formats.process_answers import is_process, process_claim
 from lpgames.formats.profiles import Profiles
-from lpgames.formats.sheets import Sheet
+from lpgames.formats.sheets import Sheet, column_name
+from lpgames.formats.table_answers import table_claim
+from lpgames.formats.wide_answers import is_wide_header, read_wide
 from lpgames.game import Game
 
 Answer = TypeVar("Answer")
@@ -27,7 +35,8 @@ def claim_from_object(game: Game, answer: Any, player: int | None) -> Claim:
     answer
         A solution; one strategy a player, in a sequence or by player index; one strategy; values
         by state; a correlated strategy, by tuple or as a policy's ``joint``; a DataFrame with a
-        file's columns; one array of probabilities a player; or an OpenSpiel policy.
+        file's columns; one array of probabilities a player; OpenSpiel's policies; or whatever
+        `process_claim` or `table_claim` takes.
     """
     pandas = sys.modules.get("pandas")  # Nobody holds a DataFrame before pandas is imported.
     if isinstance(answer, Claim):
@@ -38,10 +47,18 @@ def claim_from_object(game: Game, answer: Any, player: int | None) -> Claim:
         answer = answer.to_dict()
     if is_policy_object(answer):
         return claim_from_policy(game, answer)
+    if isinstance(answer, list | tuple) and answer and all(map(is_policy_object, answer)):
+        return claim_from_policies(game, answer)
+    if hasattr(answer, "__array__") and isinstance(answer, Mapping):
+        return Claim(values=answer)  # A solution's own values by state.
     if hasattr(answer, "certificate"):
         answer = answer.policy
     if (joint := getattr(answer, "joint", None)) is not None:
         return Claim(joint=joint)
+    if is_process(game) and (claim := process_claim(game, answer)):
+        return claim
+    if isinstance(game, TableGame) and (claim := table_claim(game, answer, player)):
+        return claim
     if isinstance(answer, Mapping):
         return _from_mapping(game, answer, player)
     if isinstance(answer, Iterable) and not isinstance(answer, str | bytes):
@@ -66,13 +83,29 @@ def _unknown(answer: object) -> InputError:
     )
 
 
+def claims_in_columns(game: Game, sheet: Sheet, player: int | None) -> list[Claim]:
+    """Read a sheet with named columns, or with one for each action. Any other holds no claim."""
+    if records := sheet.records(is_claim_header):
+        return read_records(game, records, player)
+    records = sheet.records(is_wide_header)
+    return [claim] if records and (claim := read_wide(game, records, player)) else []
+
+
 def _from_frame(game: Game, frame: Any, player: int | None) -> Claim:
-    records = Sheet("The DataFrame", csv_text(frame)).records(is_claim_header)
-    if records is None:
+    if is_plain_count(frame.index) and is_plain_count(frame.columns):
+        return claim_from_object(game, frame.to_numpy(), player)
+    names = {column_name(str(name)) for name in frame.columns}
+    if not names & {"player", "player_1", *SITUATIONS}:  # The index holds the situations.
+        frame = frame.set_axis(frame.index.astype(object))
+        if is_process(game) and names & {"action", "value"} and "probability" not in names:
+            frame = frame.rename_axis("state")
+    sheet = Sheet("The DataFrame", csv_text(frame), ",", is_file=False)
+    if not (claims := claims_in_columns(game, sheet, player)):
         raise InputError(
-            "Expected the columns player, infoset, action, probability or state, value."
+            "Expected the columns player, infoset, action, probability; state, value; or a column "
+            "for each action."
         )
-    return only_answer(read_records(game, records, player))
+    return only_answer(claims)
 
 
 def _first(mapping: Mapping[Any, Any]) -> tuple[Any, Any]:
@@ -84,6 +117,8 @@ def _from_mapping(game: Game, answer: Mapping[Any, Any], player: int | None) -> 
     key, entry = _first(answer)
     if not answer:
         return Claim()
+    if isinstance(game, OpenSpielGame) and game.hides and isinstance(entry, Integral | str):
+        return claim_from_table(game, answer)
     if isinstance(entry, Real):
         if isinstance(game, TableGame) and isinstance(key, tuple):
             return Claim(joint=answer)

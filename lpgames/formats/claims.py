@@ -6,22 +6,30 @@ claim with problems, and so a failed check.
 
 import ast
 import json
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Claim, Strategy
+from lpgames.core.numbers import Number
 from lpgames.core.progress import log
 from lpgames.core.rules import player_count
+from lpgames.core.strategies import LARGEST_ROUNDING
 from lpgames.errors import InputError
-from lpgames.formats.answers import claim_from_object, only_answer
-from lpgames.formats.claim_sheets import holds_values, is_claim_header, read_records
+from lpgames.formats.answers import claim_from_object, claims_in_columns, only_answer
+from lpgames.formats.claim_sheets import holds_values, is_claim_header
+from lpgames.formats.lp_solutions import is_lp_solution, read_lp_solution
 from lpgames.formats.openspiel_policies import claim_from_table, table_in
+from lpgames.formats.process_answers import is_process
 from lpgames.formats.profiles import Profiles
 from lpgames.formats.saved import EQUILIBRIA, answer_files
 from lpgames.formats.sheet_numbers import NumberReader, is_numeral
 from lpgames.formats.sheets import DELIMITERS, Sheet
+from lpgames.formats.table_answers import correlated_matrix, is_pure_profile
 from lpgames.formats.texassolver import claim_from_dump, is_dump
 from lpgames.formats.text import bounded_number, counted, located
 from lpgames.game import Game
@@ -29,6 +37,7 @@ from lpgames.game import Game
 _GAMBIT_LINE = re.compile(rf'"?NE"?(?: *+([{DELIMITERS}])| |$)', re.IGNORECASE)
 _DICTIONARY = re.compile(r"\s*+[\[(]?\s*+\{")
 _NUMPY_NUMBER = re.compile(r"np\.(?:float|int)\d+\(([^()]*)\)")
+_FOREIGN_WORD = re.compile(r"\b(?!array\b|Out\b|dtype\b|float\d|int\d)[A-Za-z]")
 _ARRAY = re.compile(r"(?<!\w)\[([^\[\]]*+)\]")  # Not the 3 of a notebook's Out[3].
 
 
@@ -57,7 +66,7 @@ def read_claims(
     lists = [sheet for sheet in sheets if Path(sheet.path).name == EQUILIBRIA]
     parts = [sheet for sheet in sheets if sheet not in lists]
     listed = [claim for sheet in lists for claim in _claims_in(game, sheet, player)]
-    if len(parts) <= 1:
+    if len(parts) <= 1 or all(is_lp_solution(sheet.path, sheet.text) for sheet in parts):
         return listed + [claim for sheet in parts for claim in _claims_in(game, sheet, player)]
     by_place = len(parts) == player_count(game) and not any(map(_holds_values, parts))
     found = []
@@ -65,7 +74,7 @@ def read_claims(
         if len(claims := _claims_in(game, sheet, place if by_place else player)) > 1:
             raise InputError(f"{sheet.path} holds {len(claims):,} answers, so check it on its own.")
         found += claims
-    return [*listed, _joined([sheet.path for sheet in parts], found)]
+    return [*listed, _joined(game, [sheet.path for sheet in parts], found)]
 
 
 def read_claim(game: Game, paths: Sequence[str | Path], *, player: int | None = None) -> Claim:
@@ -80,13 +89,15 @@ def as_claim(game: Game, answer: Any, *, player: int | None = None) -> Claim:
     >>> as_claim(as_table([[3, -1], [-2, 1]]), ([1, 0], [0.5, 0.5])).strategies[1]
     {'': {'1': 0.5, '2': 0.5}}
     """
-    if paths := paths_in(answer):
+    if paths := paths_in(game, answer):
         return read_claim(game, paths, player=player)
     return claim_from_object(game, answer, player)
 
 
-def paths_in(answer: Any) -> Sequence[str | Path]:
+def paths_in(game: Game, answer: Any) -> Sequence[str | Path]:
     """Give the files that an answer names. There are none if it is the answer itself."""
+    if isinstance(game, TableGame) and is_pure_profile(game, answer):
+        return ()
     paths = answer if isinstance(answer, list | tuple) else [answer]
     return paths if all(isinstance(path, str | Path) for path in paths) else ()
 
@@ -98,6 +109,8 @@ def _holds_values(sheet: Sheet) -> bool:
 
 def _claims_in(game: Game, sheet: Sheet, player: int | None) -> list[Claim]:
     text = sheet.text
+    if is_lp_solution(sheet.path, text):
+        return [read_lp_solution(game, sheet.path, text)]
     if _DICTIONARY.match(text):
         if isinstance(answer := _literal(sheet), dict) and {"values", "method"} <= answer.keys():
             raise InputError(
@@ -106,9 +119,13 @@ def _claims_in(game: Game, sheet: Sheet, player: int | None) -> list[Claim]:
             )
         if is_dump(answer):
             return [claim_from_dump(game, answer, sheet.path)]
+        if not _may_be_answer(game, answer):
+            raise InputError(
+                f"{sheet.path} holds a dictionary, but no strategy or values for this game."
+            )
         return [claim_from_object(game, answer, player)]
-    if records := sheet.records(is_claim_header):
-        return read_records(game, records, player)
+    if claims := claims_in_columns(game, sheet, player):
+        return claims
     if table := table_in(text):
         return [claim_from_table(game, table)]
     claims = list(_gambit_claims(game, sheet)) or list(_array_claims(game, sheet, player))
@@ -116,7 +133,8 @@ def _claims_in(game: Game, sheet: Sheet, player: int | None) -> list[Claim]:
         raise sheet.error(
             1,
             "expected a header such as player,infoset,action,probability or state,value; "
-            "Gambit's NE lines; Nashpy's arrays; or an OpenSpiel policy",
+            "a column of probabilities for each action; Gambit's NE lines; "
+            "Nashpy's arrays; or an OpenSpiel policy",
         )
     log.info("Read %s: %s.", sheet.path, counted(len(claims), "answer"))
     return claims
@@ -131,6 +149,27 @@ def _literal(sheet: Sheet) -> Any:
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError) as error:
         line = getattr(error, "lineno", None) or 1
         raise sheet.error(line, "expected a dictionary, as JSON or as Python prints it") from None
+
+
+def _may_be_answer(game: Game, answer: Any) -> bool:
+    """Tell a saved answer from any other dictionary, such as a program's settings."""
+    if not isinstance(answer, dict):
+        return all(
+            own is None or _may_be_answer(game, own) for own in answer if not isinstance(own, str)
+        )
+    if not answer or answer.keys() <= {"sigma", "v"} or all(isinstance(key, int) for key in answer):
+        return bool(answer)
+    if isinstance(game, TableGame):
+        known = {"", "start", *(name for own in game.labels for name in own)}
+        return any(key in known or isinstance(key, tuple) for key in answer)
+    if is_process(game):
+        return not set(map(str, answer)).isdisjoint(map(str, game.states))
+    entries = list(answer.values())
+    if all(isinstance(entry, dict) for entry in entries):
+        return all(isinstance(p, int | float) for entry in entries for p in entry.values())
+    return any(
+        all(isinstance(e, kind) for e in entries) for kind in (list | tuple, int | float, str)
+    )
 
 
 def _gambit_claims(game: Game, sheet: Sheet) -> Iterator[Claim]:
@@ -163,6 +202,14 @@ def _array_claims(game: Game, sheet: Sheet, player: int | None) -> Iterator[Clai
     if not any(is_numeral(words[0]) for words in arrays if words):
         return
     profiles, players = Profiles(game), player_count(game)
+    if _FOREIGN_WORD.search(_ARRAY.sub("", sheet.text)) and not all(map(_is_mix, arrays)):
+        return  # Brackets in prose, a log or a program's settings.
+    if isinstance(game, TableGame) and re.match(r"\s*(?:array\()?\[\[", sheet.text):
+        with suppress(InputError):
+            cells = [list(map(bounded_number, words)) for words in arrays]
+            if claim := correlated_matrix(game, cells):
+                yield claim
+                return
     for first in range(0, len(arrays), players):
         try:
             mixes = [list(map(bounded_number, words)) for words in arrays[first : first + players]]
@@ -174,20 +221,36 @@ def _array_claims(game: Game, sheet: Sheet, player: int | None) -> Iterator[Clai
         yield profiles.from_arrays(dict(enumerate(mixes, (player or 0) if len(arrays) == 1 else 0)))
 
 
-def _joined(paths: Sequence[str | Path], claims: Sequence[Claim]) -> Claim:
+def _is_mix(words: list[str]) -> bool:
+    try:
+        return abs(sum(map(bounded_number, words)) - 1) <= LARGEST_ROUNDING
+    except InputError:
+        return "..." in words
+
+
+def _joined(game: Game, paths: Sequence[str | Path], claims: Sequence[Claim]) -> Claim:
     """Put the parts of one answer together. No part may be given twice."""
     strategies: dict[int, Strategy] = {}
+    values: dict[Hashable, Number] = {}
     sources: dict[str, str | Path] = {}
     problems = [problem for claim in claims for problem in claim.problems]
     for path, claim in zip(paths, claims, strict=True):
         strategies.update(claim.strategies)
         parts = [f"a strategy for player {player + 1}" for player in claim.strategies]
-        parts += ["values"] * bool(claim.values) + ["a correlated strategy"] * bool(claim.joint)
+        parts += ["a correlated strategy"] * bool(claim.joint)
         problems += [f"Both {sources[p]} and {path} hold {p}." for p in parts if p in sources]
         sources.update(dict.fromkeys(parts, path))
+        for state, value in (claim.values or {}).items():
+            if not math.isclose(values.setdefault(state, value), value, rel_tol=1e-12):
+                problems.append(f"{path} gives {str(state)!r} another value than an earlier file.")
+                break
+    if values and not strategies and not all(claim.values for claim in claims):
+        # A file with no rows is a strategy that lists nothing, and is judged as one.
+        strategies = {player: {} for player in range(player_count(game))}
     return Claim(
         strategies,
-        next((claim.values for claim in claims if claim.values), None),
+        values or None,
         next((claim.joint for claim in claims if claim.joint), None),
         tuple(problems),
+        tuple(note for claim in claims for note in claim.notes),
     )

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Mapping
 from difflib import get_close_matches
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,8 @@ from lpgames.errors import InputError, flag, unknown_name
 from lpgames.formats.user_code import is_code_reference, load_object
 from lpgames.game import Game
 
-_SUFFIXES = (".csv", ".tsv", ".efg", ".nfg", ".toml", ".txt")
+_SHEETS = (".csv", ".tsv", ".txt", ".xlsx", ".npy")
+_SUFFIXES = (*_SHEETS, ".efg", ".nfg", ".toml")
 
 
 class Source(NamedTuple):
@@ -41,17 +43,18 @@ def _from_source(game: Game, source: Source) -> Game:
 _sources: dict[int, Source] = {}
 
 
-def load(source: str | Path, /, *, labels: bool | None = None, **parameters: Any) -> Game:
+def load(source: object, /, *, labels: bool | None = None, **parameters: Any) -> Game:
     """Open a game.
 
     Parameters
     ----------
     source
-        A catalog name; a ``.csv``, ``.efg``, ``.nfg`` or ``.toml`` file; TexasSolver's
-        commands or PioSOLVER's tree in a ``.txt`` file; ``my.py:ClassName``; or
-        ``openspiel:GAME_STRING``. Only ``my.py:ClassName`` runs code.
+        A catalog name; a ``.csv``, ``.xlsx``, ``.npy``, ``.efg``, ``.nfg`` or ``.toml`` file; a
+        table, TexasSolver's commands or PioSOLVER's tree in a ``.txt`` file; ``my.py:ClassName``;
+        ``openspiel:GAME_STRING``; or a DataFrame or arrays, to give them parameters. Only
+        ``my.py:ClassName`` runs code.
     labels
-        For a CSV payoff table. True takes the first row and column as labels. False takes every
+        For a payoff table. True takes the first row and column as labels. False takes every
         number as a payoff. By default, text and an empty corner cell mark the labels.
     **parameters
         The game's parameters, as values or as text. They override those in a ``.toml`` file.
@@ -61,11 +64,15 @@ def load(source: str | Path, /, *, labels: bool | None = None, **parameters: Any
     >>> load("one-card-poker", cards="13").cards
     13
     """
+    if not isinstance(source, str | PathLike):
+        from lpgames.formats.sheet_games import game_in_object
+
+        return game_in_object(source, labels, parameters)
     name = str(source)
     suffix = Path(name).suffix.lower()
-    if labels is not None and suffix not in (".csv", ".tsv"):
+    if labels is not None and suffix not in _SHEETS:
         raise InputError(
-            f"{flag('labels')} and {flag('no_labels')} apply only to a payoff table in a CSV file."
+            f"{flag('labels')} and {flag('no_labels')} apply only to a payoff table in a sheet."
         )
     if name.startswith("openspiel:"):
         from lpgames.formats.openspiel import load_openspiel
@@ -107,13 +114,16 @@ def _file_game(path: Path, labels: bool | None, parameters: Mapping[str, object]
     if suffix == ".txt":
         from lpgames.formats.poker_trees import read_poker_tree
 
-        return read_poker_tree(path, {k.replace("-", "_"): v for k, v in parameters.items()})
+        if spot := read_poker_tree(path, {k.replace("-", "_"): v for k, v in parameters.items()}):
+            return spot
     if suffix == ".toml":
         from lpgames.formats.settings import read_toml
 
         return read_toml(path, {key.replace("-", "_"): value for key, value in parameters.items()})
-    if suffix in (".csv", ".tsv"):
-        return _sheet_game(path, labels, parameters)
+    if suffix in _SHEETS:
+        from lpgames.formats.sheet_games import game_in_file
+
+        return game_in_file(path, labels, parameters)
     _refuse_parameters(parameters)
     if suffix == ".efg":
         from lpgames.formats.efg import read_efg
@@ -122,18 +132,6 @@ def _file_game(path: Path, labels: bool | None, parameters: Mapping[str, object]
     from lpgames.formats.nfg import read_nfg
 
     return read_nfg(path)
-
-
-def _sheet_game(path: Path, labels: bool | None, parameters: Mapping[str, object]) -> Game:
-    from lpgames.formats.payoff_tables import read_table
-    from lpgames.formats.sheets import Sheet
-    from lpgames.formats.transition_lists import is_transition_header, read_transitions
-
-    sheet = Sheet.open(path)
-    if not labels and (records := sheet.records(is_transition_header)):
-        return read_transitions(records, parameters)
-    _refuse_parameters(parameters)
-    return read_table(sheet, labels=labels)
 
 
 def _refuse_parameters(parameters: Mapping[str, object]) -> None:

@@ -5,12 +5,13 @@ entry is. Walking the game supplies the players and the names. Nothing is filled
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import product
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from lpgames.core.claims import Claim
+from lpgames.core.rules import player_count
 from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import InputError, TooLargeError
 from lpgames.families.trees.model.protocol import MOST_NODES, TreeChecks
@@ -32,6 +33,17 @@ def is_policy_object(answer: object) -> bool:
     return callable(getattr(answer, "action_probabilities", None))
 
 
+def claim_from_policies(game: Game, policies: Sequence[Any]) -> Claim:
+    """Take one policy object a player. What each says of the other players is passed over."""
+    if len(policies) != player_count(game):
+        raise InputError(f"Expected {player_count(game)} policies, one a player, or one for all.")
+    claims = [claim_from_policy(game, policy) for policy in policies]
+    return Claim(
+        {p: claim.strategies[p] for p, claim in enumerate(claims) if p in claim.strategies},
+        problems=tuple(problem for claim in claims for problem in claim.problems),
+    )
+
+
 def claim_from_policy(game: Game, policy: Any) -> Claim:
     """Take a policy object."""
     if hasattr(policy, "policy_table"):
@@ -44,9 +56,14 @@ def claim_from_policy(game: Game, policy: Any) -> Claim:
         if player not in getattr(policy, "player_ids", [player]):
             return None
         try:
-            if native.is_simultaneous_node():
+            if not native.is_simultaneous_node():
+                return policy.action_probabilities(native)
+            if not hasattr(policy, "get_state_policy"):
                 return policy.action_probabilities(native, player)
-            return policy.action_probabilities(native)
+            try:
+                return policy.get_state_policy(native, player)
+            except TypeError:  # Some C++ policies answer only by information state.
+                return policy.action_probabilities(_key(native, player))
         except (LookupError, RuntimeError):  # How Python and C++ policies report a missing state.
             return None
 
@@ -74,9 +91,17 @@ def claim_from_table(game: Game, table: Table) -> Claim:
 def table_in(text: str) -> Table | None:
     """Read what a C++ tabular policy prints, or what its ``serialize`` gives.
 
+    OpenSpiel's tutorial prints a Python policy as lines like ``0pb   p=[0.479 0.521]``.
+
     >>> table_in("0:  0=0.25 1=0.75\\n")
     {'0': [(0, 0.25), (1, 0.75)]}
     """
+    if " p=[" in text:
+        lines = [line.strip().rpartition(" p=[") for line in text.split("\n") if line.strip()]
+        if all(mark and row.endswith("]") for _, mark, row in lines):
+            rows = {key.strip(): row[:-1].replace(",", " ").split() for key, _, row in lines}
+            table = {key: list(enumerate(map(_number, row))) for key, row in rows.items()}
+            return table if len(table) == len(lines) else None
     if text.startswith(_SERIALIZED):
         parts = text.removeprefix(_SERIALIZED).split("<~>")
     elif len(parts := _PRINTED_ROW.split(text)) == 1 or parts.pop().strip():
@@ -151,6 +176,8 @@ def _situations(game: OpenSpielGame) -> Iterator[tuple[Any, int, Hashable]]:
 
 def _by_name(entry: Any, moves: Moves) -> dict[str, Any] | None:
     """Name an entry's actions. An illegal one is kept if it is played, so that the check fails."""
+    if isinstance(entry, Integral | str):
+        entry = {entry: 1}
     try:
         pairs = list(entry.items() if isinstance(entry, Mapping) else entry)
         if pairs and isinstance(pairs[0], Real):

@@ -1,49 +1,214 @@
-"""Payoff tables as CSV: the row player's payoffs, or a pair of payoffs in each cell."""
+"""Payoff tables in sheets: the row player's payoffs, a pair in each cell, or a matrix a player."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lpgames.catalog.table import TableGame, numbered
+from lpgames.catalog import doubts
+from lpgames.catalog.doubts import DoubtError, TableSettings
+from lpgames.catalog.table import TableGame, aligned, numbered
 from lpgames.core.arrays import Array
-from lpgames.core.numbers import Number, as_fraction
+from lpgames.core.display import cell_text
 from lpgames.core.output import unescape_label
 from lpgames.core.progress import log
+from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import InputError
-from lpgames.formats.sheet_numbers import NumberReader
-from lpgames.formats.sheets import Sheet
-from lpgames.formats.table_layout import BARE_PAIR, Layout, find_layout, pair_in
+from lpgames.formats import table_blocks
+from lpgames.formats.sheets import Row, Sheet
+from lpgames.formats.table_cells import read_payoffs
+from lpgames.formats.table_layout import Layout, find_layout, split_rows
 from lpgames.formats.text import counted, excerpt
 
-_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e-[0-9]{2})?")
-_DIGITS_IN_A_FLOAT = 15
+_MOST_SHOWN = 8
 
 
-def read_table(sheet: Sheet, *, labels: bool | None = None) -> TableGame:
+@dataclass(frozen=True)
+class _Block:
+    """One rectangle of a sheet. `payoffs` has one player's, unless its cells are pairs."""
+
+    layout: Layout
+    payoffs: Array
+    labels: tuple[tuple[str, ...], ...]
+
+    @property
+    def title(self) -> str:
+        above = [cell for _, cells in self.layout.titles[-1:] for cell in cells if cell]
+        return " ".join(above) or self.layout.corner
+
+
+@without_garbage_collection()
+def read_table(sheet: Sheet, settings: TableSettings) -> TableGame:
     """Read a two-player table exactly.
 
-    >>> read_table(Sheet("bids.csv", ";1;2\\n1;0,5;-1\\n2;1;0\\n")).floats[0].tolist()
-    [[0.5, -1.0], [1.0, 0.0]]
+    >>> read_table(Sheet("bids.csv", ";1;2\\n1;0,5;-1\\n2;1;0\\n"), TableSettings()).floats[0]
+    array([[ 0.5, -1. ],
+           [ 1. ,  0. ]])
     """
-    layout = find_layout(sheet, labels)
-    payoffs = _payoffs(sheet, layout)
-    rows, columns = payoffs.shape[1:]
-    row_names, column_names = numbered(rows), numbered(columns)
-    if layout.row_labels:
-        row_names = _names(sheet, layout.row_labels, [line for line, _ in layout.rows])
-    if layout.header:
-        column_names = _names(sheet, layout.header[1], [layout.header[0]] * columns)
-    log.info("Read %s: a %s x %s table%s.", sheet.path, f"{rows:,}", f"{columns:,}", _parts(layout))
-    return TableGame(payoffs, (row_names, column_names))
+    with _placing_doubts(sheet):
+        delimiter, rows = split_rows(sheet, settings.layout)
+        if sized := table_blocks.sized_blocks(rows) * (settings.layout in (None, "matrices")):
+            if rows[1][0] == rows[0][0] + 1 and settings.layout is None:
+                raise DoubtError(
+                    "the first line may be the size of two matrices",
+                    doubts.MATRICES,
+                    doubts.ZERO_SUM,
+                )
+            settings = replace(settings, labels=False, layout="matrices")
+        if blocks := _blocks(sheet, delimiter, rows, sized, settings):
+            return _of_players(sheet.path, blocks, [b.title for b in blocks], "blocks", settings)
+        block = _block(sheet, delimiter, rows, settings)
+    payoffs = block.payoffs
+    cells = "" if len(payoffs) == 1 else " of pairs"
+    log.info("Read %s: a %s table%s%s.", sheet.path, _size(block), cells, _parts(block.layout))
+    both = payoffs if len(payoffs) == 2 else np.concatenate([payoffs, -payoffs])
+    return TableGame(both, block.labels, player_names=block.layout.players)
+
+
+def read_sheets(path: str, sheets: dict[str, Sheet], settings: TableSettings) -> TableGame:
+    """Read a workbook with a sheet for each player."""
+    blocks = []
+    for sheet in sheets.values():
+        with _placing_doubts(sheet):
+            blocks.append(_block(sheet, *split_rows(sheet, None), settings))
+    return _of_players(path, blocks, list(sheets), "sheets", settings)
+
+
+def as_read(table: TableGame) -> list[str]:
+    """Lay out a small two-player table, so that its owner can see that it was understood.
+
+    >>> from lpgames.catalog.table import as_table
+    >>> as_read(as_table([[(3, 3), (0, 5)]]))
+    ['The table as read (row player, column player):', '         1     2', '  1   3, 3  0, 5']
+    """
+    if table.players != 2 or max(table.payoffs.shape[1:]) > _MOST_SHOWN:
+        return []
+    names = table.player_names or ("row player", "column player")
+    single = table.constant_sum == 0
+    shown = np.moveaxis(table.payoffs[: 2 - single], 0, 2).tolist()
+    rows = [["", *table.labels[1]]] + [
+        [f"{label} ", *(", ".join(map(_payoff_text, cell)) for cell in row)]
+        for label, row in zip(table.labels[0], shown, strict=True)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    whose = f"{names[0]}'s payoffs, zero-sum" if single else ", ".join(names)
+    return [f"The table as read ({whose}):"] + [
+        "  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+        for row in rows
+    ]
+
+
+def _payoff_text(payoff: object) -> str:
+    return f"{payoff + 0.0:.12g}" if isinstance(payoff, float) else cell_text(payoff)
+
+
+@contextmanager
+def _placing_doubts(sheet: Sheet, layout: Layout | None = None) -> Iterator[None]:
+    try:
+        yield
+    except DoubtError as doubt:
+        if not sheet.is_file:
+            raise doubt.in_python() from None
+        if layout is None:
+            raise InputError(f"{sheet.path}: {doubt}") from None
+        row = layout.rows[doubt.row] if doubt.row is not None else layout.header or layout.rows[0]
+        raise sheet.error(row[0], doubt) from None
+
+
+def _blocks(
+    sheet: Sheet, delimiter: str, rows: list[Row], sized: list[list[Row]], settings: TableSettings
+) -> list[_Block]:
+    """Give the sheet's matrices if it holds several, and nothing if it holds one table."""
+    if settings.layout not in (None, "matrices"):
+        return []
+    titled = table_blocks.titled_blocks(rows)
+    parts = sized or titled or table_blocks.spaced_blocks(rows)
+    if settings.layout == "matrices":
+        if not (parts := parts or table_blocks.halves(rows)):
+            raise sheet.error(rows[0][0], "expected one matrix a player, found a single row")
+        return [_block(sheet, delimiter, part, settings) for part in parts]
+    if not parts or min(map(len, parts)) < 2:
+        return []
+    if titled and len(parts[0]) > 2:
+        return [_block(sheet, delimiter, part, settings) for part in parts]
+    try:
+        trial = [_block(sheet, delimiter, part, settings, doubting=False) for part in parts]
+    except InputError:
+        return []  # Read as one table, the fault is named in its place.
+    shapes = {(block.payoffs.shape, *map(frozenset, block.labels)) for block in trial}
+    if len(shapes) > 1 or min(trial[0].payoffs.shape[1:]) < 2:
+        return []
+    return [_block(sheet, delimiter, part, settings) for part in parts]
+
+
+def _block(
+    sheet: Sheet, delimiter: str, rows: list[Row], settings: TableSettings, *, doubting: bool = True
+) -> _Block:
+    layout = find_layout(sheet, rows, settings)
+    with _placing_doubts(sheet, layout):
+        payoffs = read_payoffs(sheet, layout.rows, delimiter, settings.layout)
+        height, width = payoffs.shape[1:]
+        row_names, column_names = numbered(height), numbered(width)
+        if layout.row_labels:
+            row_names = _names(sheet, layout.row_labels, [line for line, _ in layout.rows])
+        if layout.header:
+            column_names = _names(sheet, layout.header[1], [layout.header[0]] * width)
+        if doubting and not settings.labels:
+            _raise_doubts(layout, payoffs, settings)
+    return _Block(layout, payoffs, (row_names, column_names))
+
+
+def _raise_doubts(layout: Layout, payoffs: Array, settings: TableSettings) -> None:
+    floats = np.asarray(payoffs[0], float)
+    rows, columns = layout.row_labels or [], layout.header[1] if layout.header else []
+    doubts.refuse_margins(floats, rows, columns)
+    if len(payoffs) > 1 or settings.labels is not None:
+        return
+    if not rows and settings.layout is None:
+        doubts.refuse_list_of_cells(floats)
+    if settings.header is None and settings.index is None:
+        if not columns:
+            setting = "labels=True" if rows else "header=true"
+            doubts.refuse_numbered_edge(floats, "row", layout.corner, setting)
+        if not rows:
+            setting = "labels=True" if columns else "index=true"
+            doubts.refuse_numbered_edge(floats, "column", layout.corner, setting)
+
+
+def _of_players(
+    path: object, blocks: list[_Block], titles: list[str], what: str, settings: TableSettings
+) -> TableGame:
+    """Join the row player's matrix and the column player's."""
+    try:
+        if len(blocks) != 2 or any(len(block.payoffs) > 1 for block in blocks):
+            way = ("sheet=NAME", "for one sheet") if what == "sheets" else doubts.ZERO_SUM
+            if what == "blocks" and len(blocks[0].payoffs) > 1:
+                way = doubts.PAIRS
+            raise DoubtError(f"there are {len(blocks)} {what}, which may be separate games", way)
+        first, second = blocks
+        own = [first.payoffs[0], aligned(second.payoffs[0], second.labels, first.labels)]
+        if settings.layout is None:
+            order = doubts.order_of_players(titles, own[0], own[1], what)
+            own, titles = own[::order], titles[::order]
+    except InputError as error:
+        named = f" They are {', '.join(map(excerpt, titles))}." if what == "sheets" else ""
+        raise InputError(f"{path}: {error}{named}") from None
+    whose = f": {excerpt(titles[0])} picks the row" if all(titles) else ""
+    log.info("Read %s: two %s %s, one a player%s.", path, _size(first), what, whose)
+    names = tuple(titles) if all(titles) and len(set(titles)) == 2 else ()
+    return TableGame(np.stack(own), first.labels, player_names=first.layout.players or names)
+
+
+def _size(block: _Block) -> str:
+    return " x ".join(f"{len(names):,}" for names in block.labels)
 
 
 def _parts(layout: Layout) -> str:
     found = {"a header row": layout.header, "a label column": layout.row_labels}
     labels = " and ".join(part for part, present in found.items() if present) or "no labels"
-    titles = f", below {counted(layout.titles, 'title line')}" if layout.titles else ""
+    titles = f", below {counted(len(layout.titles), 'title line')}" if layout.titles else ""
     return f" with {labels}{titles}"
 
 
@@ -57,61 +222,3 @@ def _names(sheet: Sheet, cells: Sequence[str], lines: Sequence[int]) -> tuple[st
         if seen[name] > 1:
             raise sheet.error(line, f"expected different names, found {excerpt(name)} twice")
     return names
-
-
-def _cells(layout: Layout) -> Iterator[str]:
-    return (cell for _, cells in layout.rows for cell in cells)
-
-
-def _halves(layout: Layout) -> Iterator[str]:
-    return (half for cell in _cells(layout) for half in pair_in(cell) or [])
-
-
-def _payoffs(sheet: Sheet, layout: Layout) -> Array:
-    if all(map(BARE_PAIR.fullmatch, _cells(layout))):
-        first = excerpt(next(_cells(layout)))
-        if layout.delimiter != ";":
-            raise sheet.error(
-                layout.rows[0][0],
-                f"{first} may be two payoffs or one number. "
-                "Put a pair in parentheses, or write numbers with a decimal point",
-            )
-        log.info("Taking %s as one number. A pair of payoffs goes in parentheses.", first)
-    paired = pair_in(next(_cells(layout))) is not None
-    numbers = NumberReader(partial(_halves if paired else _cells, layout), layout.delimiter)
-    payoffs: list[Number] = []
-    for line, cells in layout.rows:
-        for column, cell in enumerate(cells, 1):
-            try:
-                if paired:
-                    payoffs += [_number(part, numbers) for part in _pair(cell)]
-                else:
-                    payoffs.append(_number(cell, numbers))
-            except InputError as error:
-                raise sheet.error(line, f"payoff {column}: {error}") from None
-    flat = _array(payoffs)
-    if paired:
-        return np.moveaxis(flat.reshape(len(layout.rows), -1, 2), 2, 0)
-    return np.stack([flat, -flat]).reshape(2, len(layout.rows), -1)
-
-
-def _pair(cell: str) -> list[str]:
-    parts = pair_in(cell)
-    if parts is None or len(parts) != 2:
-        raise InputError(f"expected a pair of payoffs such as (3, 2), found {excerpt(cell)}")
-    return parts
-
-
-def _number(cell: str, numbers: NumberReader) -> Number:
-    """Read a payoff. A float is far faster, and serves where it prints as the same number."""
-    if _PLAIN.fullmatch(cell) and (cell[-4:-3] != "." or numbers.point_is_decimal):
-        number = float(cell)
-        if len(cell) <= _DIGITS_IN_A_FLOAT or repr(number) == cell:
-            return number
-    return numbers.read(cell)
-
-
-def _array(payoffs: list[Number]) -> Array:
-    if all(type(payoff) is float for payoff in payoffs):
-        return np.array(payoffs)
-    return np.fromiter(map(as_fraction, payoffs), dtype=object)

@@ -13,8 +13,10 @@ from lpgames.formats.text import read_text
 MAX_BYTES = 2**24
 
 
-def read_poker_tree(path: str | Path, overrides: Mapping[str, object]) -> Holdem:
-    """Build the spot that a file describes. `overrides` are parameters of `Holdem`."""
+def read_poker_tree(path: str | Path, overrides: Mapping[str, object]) -> Holdem | None:
+    """Build the spot that a file describes, if any. `overrides` are parameters of `Holdem`."""
+    if Path(path).stat().st_size > MAX_BYTES:
+        return None
     text = read_text(path, limit=MAX_BYTES)
     try:
         if is_pio_tree(text):
@@ -22,10 +24,7 @@ def read_poker_tree(path: str | Path, overrides: Mapping[str, object]) -> Holdem
         elif is_command_file(text):
             parameters = texassolver_parameters(text, overrides)
         else:
-            raise InputError(
-                "a .txt game is a TexasSolver command file (set_pot 50) or a PioSOLVER tree "
-                "(#Pot#50). A payoff table goes in a .csv file."
-            )
+            return None
         # The file sets every list at its narrowest, which would hide a wider one that is given.
         wider = [name for name in overrides if name.endswith(("bets", "raise_sizes"))]
         kept = {

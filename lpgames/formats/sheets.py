@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
@@ -16,6 +17,11 @@ DELIMITERS = "\t;,|"
 TOP_ROWS = 50
 """The header must lie among this many rows."""
 
+_LONGEST_HEADING = 200
+_MOST_COLUMNS = (
+    500  # Naming the cells of a wide table of payoffs would take longer than reading it.
+)
+
 # Pasted Markdown keeps its fence and rule, and files joined end to end their byte-order marks.
 _DEBRIS = re.compile(r"^(?:```[a-z]*$|\|(?: ?:?-{3,}:? ?\|)+$|\ufeff)", re.MULTILINE)
 
@@ -25,28 +31,38 @@ Row: TypeAlias = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Sheet:
-    """A file's text, before anything is known of its layout."""
+    """A file's text, before anything is known of its layout.
+
+    Text that was made from a workbook or a DataFrame knows its `delimiter`.
+    """
 
     path: str | Path
     text: str
+    delimiter: str = ""
+    is_file: bool = True
 
     @classmethod
     def open(cls, path: str | Path) -> "Sheet":
         """Read a file."""
-        return cls(path, _DEBRIS.sub("", read_text(path)))
+        text = read_text(path)
+        littered = any(mark in text for mark in "`|\ufeff")  # Far quicker than the search.
+        return cls(path, _DEBRIS.sub("", text) if littered else text)
 
     def error(self, line: int, fault: object) -> InputError:
         """Build the error for a fault on a line."""
         return InputError(located(self.path, line, fault))
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [f"{line}\n" for line in self.text.split("\n")]
+
     def rows(self, delimiter: str) -> Iterator[Row]:
         """Give the rows that are not empty, with their cells stripped."""
-        lines = (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", self.text))
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(self._lines, delimiter=delimiter, skipinitialspace=True)
         line = 1
         try:
             for cells in reader:
-                if any(stripped := [cell.strip() for cell in cells]):
+                if any(stripped := list(map(str.strip, cells))):
                     yield line, stripped
                 line = reader.line_num + 1
         except csv.Error:
@@ -66,26 +82,34 @@ class Sheet:
     def records(self, is_header: Callable[[list[str]], bool]) -> "Records | None":
         """Find the first row whose column names satisfy `is_header`, and the delimiter with it."""
         found = [
-            Records(self, delimiter, line, names)
-            for delimiter in DELIMITERS
+            Records(self, delimiter, line, names, cells)
+            for delimiter in self.delimiter or DELIMITERS
             for line, cells in self.top(delimiter)
-            if is_header(names := [_column_name(cell) for cell in cells])
+            if len(cells) <= _MOST_COLUMNS
+            if is_header(names := list(map(column_name, cells)))
         ]
         return min(found, key=lambda records: (records.line, -len(records.columns)), default=None)
 
 
-def _column_name(cell: str) -> str:
-    return "_".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower()))
+def column_name(cell: str) -> str:
+    """Put a heading in lower case, with underscores between its words.
+
+    >>> column_name("NextState"), column_name("Player 1"), column_name("s'")
+    ('next_state', 'player_1', 's_prime')
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell[:_LONGEST_HEADING]).lower()
+    return "_".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"^(s|state)'$", r"\1 prime", spaced)))
 
 
 @dataclass(frozen=True)
 class Records:
-    """The rows under a header. Column names are in lower case, with underscores between words."""
+    """The rows under a header. `columns` has the `column_name` of each heading in `header`."""
 
     sheet: Sheet
     delimiter: str
     line: int
     columns: list[str]
+    header: list[str]
 
     def select(self, *names: str) -> Iterator[Row]:
         """Give each row's cells under `names`. An absent column gives empty cells."""
@@ -95,11 +119,13 @@ class Records:
                     self.line, f"expected one column named {name!r}, not several"
                 )
         width = len(self.columns)
-        places = [self.columns.index(name) if name in self.columns else width for name in names]
-        named = max(place for place, name in enumerate(self.columns, 1) if name)
-        header = next(cells for line, cells in self._rows() if line == self.line)
-        for line, cells in self._rows():
-            if line <= self.line or cells == header:  # Files joined end to end repeat the header.
+        return self.at(*(self.columns.index(n) if n in self.columns else width for n in names))
+
+    def at(self, *places: int) -> Iterator[Row]:
+        """Give each row's cells at these places."""
+        named = max(place for place, name in enumerate(self.header, 1) if name)
+        for line, cells in self.sheet.rows(self.delimiter):
+            if line <= self.line or cells == self.header:  # Joined files repeat the header.
                 continue
             if len(cells) > named and any(cells[named:]):
                 raise self.sheet.error(
@@ -119,6 +145,3 @@ class Records:
         """Refuse a header that lacks one of `names`."""
         if missing := [name for name in names if name not in self.columns]:
             raise self.sheet.error(self.line, f"expected a column named {missing[0]!r}")
-
-    def _rows(self) -> Iterator[Row]:
-        return self.sheet.rows(self.delimiter)

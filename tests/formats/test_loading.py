@@ -96,7 +96,7 @@ def test_an_error_is_placed_in_the_users_file():
         ("my.py:Gift", "import absent_module", "my.py, line 12: ModuleNotFoundError"),
         ("your.py:Gift", "", "no such file"),
         ("tabel.csv", "", "Did you mean table.csv"),
-        ("table.xlsx", "", "expected a file that ends in .csv"),
+        ("table.ods", "", "expected a file that ends in .csv"),
     ],
 )
 def test_bad_names(cli, tmp_path, name, extra, message):

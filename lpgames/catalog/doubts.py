@@ -1,0 +1,250 @@
+"""Where a careful person would doubt how a table is meant, refuse it and name what settles it.
+
+Files, DataFrames and arrays all come here. Nothing in this module guesses: a reader takes a
+layout only if it recognises it, and asks these checks about whatever is left.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from lpgames.core.arrays import Array, Floats
+from lpgames.core.parameters import require_choice
+from lpgames.errors import InputError, flag
+
+_MARGIN = re.compile(
+    r"(?:grand )?totals?|sum|min(?:imum|ima|imax)?|maximin|worst case|security level"
+    r"|expected (?:value|payoff)|(?:row|col|column)s?[ _.]?(?:total|sum|mean|av|min|max)\w*",
+    re.IGNORECASE,
+)
+_MAYBE_MARGIN = re.compile(r"min|max|sum|total|mean|av[eg]|worst|best|^all$", re.IGNORECASE)
+_HEADING = re.compile(
+    r"\b(?:bid|price|quantit|strateg|action|payoff|player|index|id\b|name|label|unnamed)",
+    re.IGNORECASE,
+)
+_TRANSITION_WORDS = ("state", "action", "next", "prob", "reward|cost")
+_SLASHED = re.compile(r"-?(\d{1,9})/(-?\d{1,9})")
+_FIRST_PLAYER = re.compile(
+    r"\b(?:rows?|first|alice|^a|^u ?1|(?:player|firm|payoffs?|matrix|p) ?(?:1|a|i|one))\b"
+)
+_SECOND_PLAYER = re.compile(
+    r"\b(?:col|columns?|second|bob|^b|^u ?2|(?:player|firm|payoffs?|matrix|p) ?(?:2|b|ii|two))\b"
+)
+
+
+@dataclass(frozen=True)
+class TableSettings:
+    """What settles a table's reading. They are given as a game's parameters are.
+
+    Parameters
+    ----------
+    labels
+        True if the first row and column are labels, and every label is a strategy. False if every
+        number is a payoff.
+    header, index
+        Whether the first row holds labels, and whether the first column does.
+    layout
+        ``pairs`` for all payoffs in each cell, ``matrices`` for one matrix a player, or
+        ``zero-sum`` for one matrix of the row player's payoffs.
+    diagonal
+        The payoff for a diagonal that was left blank.
+    """
+
+    labels: bool | None = None
+    header: bool | None = None
+    index: bool | None = None
+    layout: str | None = None
+    diagonal: str | Fraction | None = None
+
+    def __post_init__(self) -> None:
+        if self.layout is not None:
+            require_choice("layout", self.layout, "pairs", "matrices", "zero-sum")
+
+
+class DoubtError(InputError):
+    """A table can be read in several ways. Each of `ways` is a setting, and when it is right."""
+
+    def __init__(self, doubt: str, *ways: tuple[str, str], row: int | None = None) -> None:
+        self.doubt, self.ways, self.row = doubt, ways, row
+        flags = {"labels=True": flag("labels"), "labels=False": flag("no_labels")}
+        options = (f"{flags.get(setting, f'-p {setting}')} {case}" for setting, case in ways)
+        super().__init__(f"{doubt}. Use {', or '.join(options)}.")
+
+    def in_python(self) -> InputError:
+        """Word it for a table that is an object, and so has no command line."""
+        keywords = [(re.sub(r"(?<=layout=)(.*)", r"'\1'", way), case) for way, case in self.ways]
+        calls = (
+            f"lpgames.load(table, {way.replace('=true', '=True')}) {case}" for way, case in keywords
+        )
+        return InputError(f"{self.doubt[0].upper()}{self.doubt[1:]}. Use {', or '.join(calls)}.")
+
+
+PAIRS = ("layout=pairs", "if each cell holds both players' payoffs")
+MATRICES = ("layout=matrices", "for one matrix a player, the row player's first")
+ZERO_SUM = ("layout=zero-sum", "for one table of single numbers")
+
+
+def players_come_first(shape: tuple[int, ...], *, matrices: bool, pairs: bool) -> bool:
+    """Tell one array a player from a tuple in each cell, by the shape and by what hints at each."""
+    players = len(shape) - 1
+    first, last = (players > 1 and shape[end] == players for end in (0, -1))
+    if matrices != pairs:
+        first, last = first and matrices, last and pairs
+    if first and last:
+        raise DoubtError(
+            f"the shape {shape} fits one matrix a player, as in (A, B), and also a table whose "
+            "cells are tuples, as in [[(3, 3), (0, 5)], ...]",
+            MATRICES,
+            PAIRS,
+        )
+    if not first and not last:
+        raise InputError(
+            "Expected rows of payoffs, rows of tuples with a payoff for each player, or a tuple "
+            f"of one array a player with an axis for each, but the table has shape {shape}."
+        )
+    return first
+
+
+def refuse_slashed_pairs(cells: Iterable[str]) -> None:
+    """Refuse cells that are all like 4/4 or 6/1, which nobody would write as fractions."""
+    parts = []
+    for cell in cells:
+        if not (found := _SLASHED.fullmatch(cell)):
+            return
+        parts.append((int(found[1]), int(found[2]), cell))
+    shares_of_one_whole = len({below for _, below, _ in parts}) == 1
+    for above, below, cell in parts:
+        if below <= 1 or (math.gcd(above, below) > 1 and not shares_of_one_whole):
+            raise DoubtError(f"{cell!r} may be two payoffs or a fraction", PAIRS, ZERO_SUM, row=0)
+
+
+def refuse_numbered_edge(payoffs: Floats, edge: str, corner: str, setting: str) -> None:
+    """Refuse a first ``row`` or ``column`` of payoffs that may be labels, such as prices.
+
+    `corner` is the label that stands before it, if any, and `setting` would take it as labels.
+    """
+    lines = payoffs if edge == "row" else payoffs.T
+    if _may_be_labels(lines, corner, edge):
+        raise edge_doubt(edge, [f"{number:g}" for number in lines[0, :3]], setting)
+
+
+def edge_doubt(edge: str, cells: Sequence[str], setting: str = "labels=True") -> DoubtError:
+    """Build the error for a first row or column that may hold labels."""
+    return DoubtError(
+        f"the first {edge}, {', '.join(cells[:3])}, may hold labels or payoffs",
+        (setting, "for labels"),
+        ("labels=False", "for payoffs"),
+        row=0,
+    )
+
+
+def _may_be_labels(lines: Floats, corner: str, edge: str) -> bool:
+    first, rest = lines[0], lines[1:]
+    steps = np.diff(first)
+    if not len(rest) or not len(steps) or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    if _HEADING.search(corner):
+        return True
+    if lines.shape[0] == lines.shape[1] and (abs(lines) == abs(lines.T)).all():
+        return False  # Distances and margins of victory do count up from 0.
+    # pandas counts from 0, and writes a header far more often than an index alone.
+    if np.array_equal(first, np.arange(len(first))) and len(rest) > 1:
+        return len(first) > 2 or edge == "row" or bool(corner)
+    whole_above_decimals = len(first) > 2 and not (first % 1).any() and (rest % 1).all()
+    if not corner:
+        return bool(whole_above_decimals)
+    even = len(first) > 2 and first[0] >= 0 and steps[0] > 0 and (steps == steps[0]).all()
+    apart = len(rest) > 1 and first.min() > abs(rest).max()
+    return bool(even or apart or whole_above_decimals or len(first) > 4)
+
+
+def refuse_named_margin(name: str, row: int | None = None, *, suspect: bool = False) -> None:
+    """Refuse a last row or column by its name. A `suspect` one needs only a hint of a margin."""
+    if _MARGIN.fullmatch(name) or (suspect and _MAYBE_MARGIN.search(name)):
+        raise DoubtError(
+            f"{name!r:.60} looks like a summary of the payoffs, not a strategy. Remove the margins",
+            ("labels=True", "if it is a strategy"),
+            row=row,
+        )
+
+
+def refuse_margins(payoffs: Floats, rows: Sequence[str], columns: Sequence[str]) -> None:
+    """Keep totals or worst cases from being played as strategies. Labels may be absent."""
+    for names, lines, row in ((columns, payoffs.T, None), (rows, payoffs, len(payoffs) - 1)):
+        if names:
+            refuse_named_margin(names[-1], row)
+            if margin := _computed_margin(names, lines):
+                refuse_named_margin(margin, row, suspect=True)
+
+
+def refuse_list_of_cells(payoffs: Floats) -> None:
+    """Refuse what may be a table with one row a cell, under headings that are not known."""
+    if payoffs.shape[1] not in (3, 4):
+        return
+    sizes = [len(np.unique(payoffs[:, place])) for place in (0, 1)]
+    pairs = len(np.unique(payoffs[:, :2], axis=0))
+    if min(sizes) > 1 and math.prod(sizes) == len(payoffs) == pairs:
+        raise DoubtError(
+            "the first two columns list each pair of their values once, as if each row were one "
+            "cell. If so, name the columns row, column, and payoff or payoff_1, payoff_2",
+            ("layout=zero-sum", "if every number is a payoff"),
+        )
+
+
+def _computed_margin(names: Sequence[str], lines: Floats) -> str | None:
+    """Find a last line such as Max, if the numbers bear its name out."""
+    kept = len(names)
+    while kept > 2 and _MAYBE_MARGIN.search(names[kept - 1]):
+        kept -= 1
+    for name, line in zip(names[kept:], lines[kept:], strict=True):
+        for summary in (np.min, np.max, np.sum, np.mean):
+            # The last entry may be the corner in which two margins meet.
+            agrees = np.isclose(summary(lines[:kept], axis=0), line, rtol=0.005, atol=0.0051)
+            if agrees[: max(len(line) - 1, 2)].all():
+                return name
+    return None
+
+
+def refuse_transition_header(names: Sequence[str]) -> None:
+    """Refuse a header that reads like a transition list's, though its columns are not known."""
+    text = " ".join(names).lower()
+    hinted = sum(bool(re.search(word, text)) for word in _TRANSITION_WORDS)
+    if hinted >= 3 or (len(names) >= 4 and {"state", "action"} <= {n.lower() for n in names}):
+        raise DoubtError(
+            "the header looks like a transition list's. If it is one, name its columns state, "
+            "action, next_state, probability and reward",
+            ("labels=True", "if it is a payoff table"),
+        )
+
+
+def order_of_players(titles: Sequence[str], first: Array, second: Array, what: str) -> int:
+    """Give 1 if two matrices are the row and the column player's, and -1 for the reverse.
+
+    Their titles must say so, or else their numbers: two scenarios of one game look just the same.
+    """
+    square = first.shape == second.T.shape
+    words = [title.lower().replace("_", " ") for title in titles]
+    sides = [bool(_FIRST_PLAYER.search(w)) - bool(_SECOND_PLAYER.search(w)) for w in words]
+    if square and np.array_equal(first, second) and not np.array_equal(first, first.T):
+        doubt = f"the two {what} are equal, so the second may have its own player in the rows"
+    elif sides in ([1, -1], [-1, 1]):
+        return sides[0]
+    elif (square and np.array_equal(first, second.T)) or not (first + second).any():
+        return 1
+    else:
+        doubt = f"the two {what} may or may not be the two players' payoffs"
+    other = ("sheet=NAME", "for one sheet") if what == "sheets" else ZERO_SUM
+    raise DoubtError(doubt, MATRICES, other)
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Tell whether labels are a plain numbering: 1, 2, or three or more in equal steps."""
+    if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return list(cells) == ["1", "2"]
+    steps = {int(after) - int(before) for before, after in pairwise(cells)}
+    return len(steps) == 1 and steps.pop() > 0

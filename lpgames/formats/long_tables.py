@@ -1,0 +1,114 @@
+"""A payoff table with one row a cell: a column for each player's strategy, then the payoffs."""
+
+import math
+import re
+from itertools import product
+
+import numpy as np
+
+from lpgames.catalog.table import MOST_TABLE_PLAYERS, TableGame
+from lpgames.core.numbers import Number
+from lpgames.core.output import unescape_label
+from lpgames.core.progress import log
+from lpgames.errors import InputError
+from lpgames.formats.sheet_numbers import NumberReader
+from lpgames.formats.sheets import Records
+from lpgames.formats.table_cells import exact_array, read_number
+
+_PAYOFF = re.compile(r"(?:payoff|utility)(?:_(.+))?|(.+)_(?:payoff|utility)")
+_SIDES = {"row": 1, "col": 2, "column": 2}
+_ANONYMOUS = re.compile(
+    r"(?:row|col|column|player|strategy|action|p|s)(?:_strategy|_action)?(?:_\d+)?"
+)
+
+
+def is_long_header(names: list[str]) -> bool:
+    """Tell whether a row has as many payoff columns as others, or one for two players."""
+    players, payoffs = _places(names)
+    if len(players) == len(payoffs) == 1:
+        return names[payoffs[0]] == "payoff_1"
+    return len(players) > 1 and (len(players), len(payoffs)) in ((2, 1), (len(players),) * 2)
+
+
+def read_long_table(records: Records) -> TableGame:
+    """Read a table for any number of players. A lone payoff is the first of two, in zero sum."""
+    players, paid = _places(records.columns)
+    if len(players) > MOST_TABLE_PLAYERS:
+        raise records.sheet.error(records.line, f"the limit is {MOST_TABLE_PLAYERS} players")
+    players, paid = _in_order(records.columns, players, paid)
+    rows = list(records.at(*players, *paid))
+    if not rows:
+        raise records.sheet.error(records.line, "expected rows below the header")
+    count = len(players)
+    numbers = NumberReader(lambda: (c for _, row in rows for c in row[count:]), records.delimiter)
+    labels: list[dict[str, int]] = [{} for _ in players]
+    lines: dict[tuple[int, ...], int] = {}
+    payoffs: list[Number] = []
+    for line, cells in rows:
+        try:
+            if not all(cells[:count]):
+                raise InputError("expected a strategy's name, found an empty cell")
+            cell = tuple(
+                own.setdefault(name, len(own)) for own, name in zip(labels, cells, strict=False)
+            )
+            if lines.setdefault(cell, line) != line:
+                raise InputError(f"({', '.join(cells[:count])}) is on line {lines[cell]} too")
+            payoffs += [read_number(text, numbers) for text in cells[count:]]
+        except InputError as error:
+            raise records.sheet.error(line, error) from None
+    shape = tuple(map(len, labels))
+    if len(lines) < math.prod(shape):
+        gap = next(cell for cell in product(*map(range, shape)) if cell not in lines)
+        missing = ", ".join(list(own)[at] for own, at in zip(labels, gap, strict=True))
+        raise InputError(
+            f"{records.sheet.path} has no row for ({missing}). Each combination of strategies "
+            "needs one."
+        )
+    order = np.argsort(np.ravel_multi_index(tuple(np.transpose(list(lines))), shape))
+    table = exact_array(payoffs).reshape(len(rows), -1)[order].T.reshape(len(paid), *shape)
+    size = " x ".join(f"{length:,}" for length in shape)
+    log.info("Read %s: a %s table, with one row a cell.", records.sheet.path, size)
+    named = not all(_ANONYMOUS.fullmatch(records.columns[place]) for place in players)
+    return TableGame(
+        table if len(paid) == count else np.concatenate([table, -table]),
+        tuple(tuple(map(unescape_label, own)) for own in labels),
+        player_names=tuple(unescape_label(records.header[place]) for place in players) * named,
+    )
+
+
+def _places(names: list[str]) -> tuple[list[int], list[int]]:
+    """Find the players' columns and the payoffs'. A column with no name is pandas' index."""
+    named = [place for place, name in enumerate(names) if name]
+    bare_value = {names[place] for place in named} in (
+        {"row", c, "value"} for c in ("col", "column")
+    )
+    payoffs = [
+        p for p in named if _PAYOFF.fullmatch(names[p]) or (bare_value and names[p] == "value")
+    ]
+    return [place for place in named if place not in payoffs], payoffs
+
+
+def _in_order(names: list[str], players: list[int], paid: list[int]) -> tuple[list[int], list[int]]:
+    """Order both by the numbers or the names in their headings, or else leave them."""
+    players, owners = _by_number(names, players), {}
+    for place in paid:
+        if found := _PAYOFF.fullmatch(names[place]):
+            owners[found[1] or found[2]] = place
+    if (
+        len(paid) == 1
+        and len(players) == 2
+        and owners.keys() & {"2", names[players[1]], "col", "column"}
+    ):
+        raise InputError(f"A lone payoff must be the first player's, but it is {names[paid[0]]!r}.")
+    if owners.keys() == {names[place] for place in players}:
+        return players, [owners[names[place]] for place in players]
+    return players, _by_number(names, paid)
+
+
+def _by_number(names: list[str], places: list[int]) -> list[int]:
+    def number(place: int) -> int:
+        words = names[place].split("_")
+        return next((_SIDES.get(w) or int(w) for w in words if w in _SIDES or w.isdecimal()), 0)
+
+    numbered = sorted(map(number, places)) == list(range(1, len(places) + 1))
+    return sorted(places, key=number) if numbered else places
