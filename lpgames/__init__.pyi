@@ -3,11 +3,16 @@ from .api.check import check as check
 from .api.evaluate import evaluate as evaluate
 from .api.export import export as export
 from .api.inspect import inspect as inspect
+from .api.linear_program import LinearProgram as LinearProgram
+from .api.linear_program import linear_program as linear_program
 from .api.match import match as match
+from .api.report import write_report as write_report
 from .api.search import best_move as best_move
 from .api.solve import solve as solve
+from .api.sweep import sweep as sweep
 from .api.tables import deal_table as deal_table
 from .api.tables import payoff_table as payoff_table
+from .api.tables import write_table as write_table
 from .catalog.boards import in_payoff_units as in_payoff_units
 from .catalog.mdp import MDP as MDP
 from .core.assessments import Advice as Advice

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from lpgames.api.inputs import as_game
+from lpgames.core.options import Options
+from lpgames.driver.solving import solve
 from lpgames.formats.exporting import write_game
 from lpgames.game import Game
 
@@ -21,7 +23,7 @@ def export(
         A game, or a payoff table as nested lists, an array or a DataFrame.
     path
         ``.efg`` for the tree and ``.nfg`` for the reduced normal form, both exact. ``.mps`` for
-        the sequence-form linear program, whose optimum is the first player's value.
+        the linear program, whose optimum is the first player's value.
     full
         For ``.nfg``: the full normal form.
     outcomes
@@ -36,4 +38,8 @@ def export(
     ...     print(file.read_text().splitlines()[-4:])
     ['3 -3', '-2 2', '-1 1', '1 -1']
     """
-    write_game(as_game(game), path, full=full, outcomes=outcomes)
+    write_game(as_game(game), path, full=full, outcomes=outcomes, value=_value)
+
+
+def _value(game: Game) -> float:
+    return solve(game, Options()).values[0]

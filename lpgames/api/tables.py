@@ -1,9 +1,17 @@
 """A game's payoff table, and the deals behind one of its cells."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lpgames.api.inputs import as_game
-from lpgames.formats.tabulating import deal_frame, payoff_frame
+from lpgames.formats.tabulating import (
+    deal_frame,
+    payoff_frame,
+    require_table_file,
+    table_of,
+    write_frame,
+    written_frame,
+)
 from lpgames.game import Game
 
 if TYPE_CHECKING:
@@ -11,10 +19,11 @@ if TYPE_CHECKING:
 
 
 def payoff_table(game: Any, *, reduced: bool = False, exact: bool = False) -> "pd.DataFrame":
-    """Build a two-player game's payoff table, with a label for each pure strategy.
+    """Build a game's payoff table, with a label for each pure strategy.
 
     A cell is the row player's payoff if the game is zero-sum, and otherwise the pair of payoffs.
-    Costs are given as negative payoffs.
+    More than two players get the long form: a row for each cell, with the columns ``player_1``,
+    ``player_2``, ... and ``payoff_1``, ``payoff_2``, ... Costs are given as negative payoffs.
 
     Parameters
     ----------
@@ -29,7 +38,22 @@ def payoff_table(game: Any, *, reduced: bool = False, exact: bool = False) -> "p
     >>> payoff_table(OneCardPoker(cards=4), reduced=True).shape
     (81, 256)
     """
-    return payoff_frame(as_game(game), reduced=reduced, exact=exact)
+    return payoff_frame(table_of(as_game(game), reduced=reduced), exact=exact)
+
+
+def write_table(
+    game: Any, path: str | Path, *, reduced: bool = False, exact: bool = False
+) -> "pd.DataFrame":
+    """Write `payoff_table` as ``.csv``, ``.xlsx``, ``.html``, ``.md`` or ``.tex``. Give its cells.
+
+    `lpgames.load` reads the first two back.
+    """
+    require_table_file(path)
+    table = table_of(as_game(game), reduced=reduced)
+    frame = written_frame(table, exact=exact)
+    named = table.players == 2 and len(table.player_names) == 2 and all(table.player_names)
+    write_frame(frame, path, table.title or "Payoffs", table.player_names * named)
+    return frame
 
 
 def deal_table(

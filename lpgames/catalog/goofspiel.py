@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import comb, factorial
+from math import comb
 from typing import ClassVar, NamedTuple
 
 from lpgames.catalog.rolls import read_one, read_set, set_name
@@ -59,6 +59,9 @@ class Goofspiel:
 
     @property
     def traits(self) -> Traits:
+        nodes = 1
+        for left in range(1, self.cards + 1):  # A prize, then one bid, then the other.
+            nodes = 1 + left * (1 + left * (1 + left * nodes))
         return Traits(
             hidden=False,
             simultaneous=True,
@@ -66,7 +69,7 @@ class Goofspiel:
             constant_sum=True,
             perfect_recall=self.cards < 3,  # A state does not keep the order of the bids.
             states=self.graph_size(self.start())[0],
-            nodes=factorial(self.cards) ** 3,
+            nodes=nodes,
         )
 
     def start(self) -> Auction:

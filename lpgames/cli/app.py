@@ -17,6 +17,7 @@ COMMANDS = [
     "show",
     "check-rules",
     "solve",
+    "sweep",
     "table",
     "verify",
     "inspect",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lpgames.cli.arguments import GameName, Json, Labels, Parameters, open_game
+from lpgames.cli.arguments import GameName, Json, Labels, Parameters, open_game, require_not_input
 from lpgames.cli.terminal import print_json, warn
 
 
@@ -26,6 +26,7 @@ def command(
     """Write the game as .efg or .nfg, or its LP as .mps."""
     from lpgames.api.export import export
 
+    require_not_input(file, game)
     export(open_game(game, parameters, labels), file, full=full, outcomes=outcomes)
     if as_json:
         print_json({"file": str(file)})

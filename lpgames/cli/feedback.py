@@ -5,8 +5,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lpgames.cli.terminal import console, visible
+from lpgames.cli.terminal import console
 from lpgames.core import progress
+from lpgames.core.display import visible
 
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 30.0

@@ -23,23 +23,30 @@ def command(
             help="List one cell deal by deal. Give each strategy's label or position.",
         ),
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Ends in .csv, .xlsx, .html, .md or .tex.")
+    ] = None,
     labels: shared.Labels = None,
 ) -> None:
-    """Write the payoff table as CSV."""
-    from lpgames.api.tables import deal_table, payoff_table
-    from lpgames.core.output import csv_text, write_csv
-    from lpgames.formats.tabulating import pair_text
+    """Write the payoff table: as CSV, or to a file in the format that its ending names."""
+    from lpgames.api.tables import deal_table, write_table
+    from lpgames.core.output import csv_text
+    from lpgames.formats.tabulating import require_table_file, table_of, write_frame, written_frame
 
+    shared.require_not_input(out, game)
+    if out:
+        require_table_file(out)
+        shared.require_folder(out.parent)
     rules = shared.open_game(game, parameters, labels)
     if deals:
         frame = deal_table(rules, *deals, reduced=reduced, exact=exact)
+        if out:
+            write_frame(frame, out, "Deals")
+    elif out:
+        frame = write_table(rules, out, reduced=reduced, exact=exact)
     else:
-        frame = payoff_table(rules, reduced=reduced, exact=exact)
-        if isinstance(frame.iloc[0, 0], tuple):
-            frame = frame.map(pair_text)
+        frame = written_frame(table_of(rules, reduced=reduced), exact=exact)
     if out:
-        write_csv(frame, out)
         warn(f"Wrote {out}: {len(frame):,} rows and {len(frame.columns):,} columns")
     else:
         print_data(csv_text(frame))

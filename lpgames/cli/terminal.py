@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +10,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from lpgames.core.display import MOST_ROWS, cell_text
+from lpgames.core.display import MOST_ROWS, cell_text, left_out, visible
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _GAP = 2
 _CLOSED_PIPE = 141  # What a shell reports for SIGPIPE.
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class _Console(Console):
@@ -34,11 +32,6 @@ def console(*, errors: bool = False) -> _Console:
     if not screen.is_terminal:
         screen.width = 10_000
     return screen
-
-
-def visible(text: object) -> str:
-    """Spell out control characters, so that a label cannot steer the terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(text: object = "", *, style: str | None = None) -> None:
@@ -87,6 +80,8 @@ def print_frame(frame: "pd.DataFrame", title: str = "", *, most_rows: int = MOST
         _print_columns(page)
     if cut:
         say(f"({len(frame) - 2 * half:,} of {len(frame):,} rows left out)", style="dim")
+    for note in left_out(frame):
+        say(note, style="dim")
 
 
 def _pages(columns: list[list[str]], width: int) -> list[list[list[str]]]:

@@ -33,6 +33,10 @@ class Claim:
         Faults met while reading it, such as an action that is listed twice.
     notes
         What was passed over while reading it, such as a column.
+    value
+        The first player's value at the start.
+    player
+        The player whose strategy it is, if it says by its kind that it is theirs alone.
     """
 
     strategies: Mapping[int, Strategy] = field(default_factory=dict)
@@ -40,3 +44,5 @@ class Claim:
     joint: Mapping[tuple[Action, ...], Number] | None = None
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    value: float | None = None
+    player: int | None = None

@@ -1,6 +1,8 @@
 """Solve a game: run the chosen methods until one is certified, and build the `Solution`."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lpgames.core.attempts import first_proof
 from lpgames.core.family import Problem
@@ -14,6 +16,9 @@ from lpgames.driver.families import Families
 from lpgames.driver.methods import choose
 from lpgames.game import Game
 from lpgames.solution import Solution
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def solve(game: Game, options: Options) -> Solution:
@@ -49,10 +54,26 @@ def solve(game: Game, options: Options) -> Solution:
         details=details,
         tables=proof.views.tables,
         overview=proof.views.overview,
-        figures=proof.views.figures,
+        figures={**_as_a_table(families.problem, method.concept, proof), **proof.views.figures},
         stores=proof.views.stores,
         page=proof.views.page,
         tolerance=options.tolerance if proof.tolerance is None else proof.tolerance,
         interrupted=proof.interrupted,
         options=options,
     )
+
+
+def _as_a_table(problem: Problem, concept: str, proof: Proof) -> dict[str, Callable[[], "Figure"]]:
+    """Draw a one-shot game of two players as its table, whichever family solved it."""
+    traits, game = problem.rules.traits, problem.game
+    if traits.table or traits.simultaneous is False or traits.players != 2:
+        return {}
+    from lpgames.families.trees.solve.normal_form import is_one_shot
+
+    def draw() -> "Figure":
+        from lpgames.families.trees.views.game_figures import table_figure
+
+        return table_figure(game, proof.policy)
+
+    suits = concept == NASH and problem.position is None and is_one_shot(game)
+    return {"payoffs": draw} if suits else {}

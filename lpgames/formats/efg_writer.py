@@ -7,7 +7,7 @@ from pathlib import Path
 from lpgames.catalog.tree import TreeGame
 from lpgames.core.numbers import Number, fraction_text
 from lpgames.core.output import write_lines
-from lpgames.formats.gambit_syntax import label_list, payoff_text, quote
+from lpgames.formats.gambit_syntax import label_list, payoff_text, quote, told_apart
 from lpgames.game import Chance, Decision
 
 
@@ -17,14 +17,18 @@ def write_efg(tree: TreeGame, path: str | Path) -> None:
 
 
 def _lines(tree: TreeGame) -> Iterator[str]:
-    yield f"EFG 2 R {quote(tree.title)} {label_list(tree.player_names)}"
+    yield f"EFG 2 R {quote(tree.title)} {label_list(told_apart(tree.player_names))}"
     yield quote(tree.comment)
     outcomes: dict[tuple[Number, ...], str] = {}
     actions = cache(label_list)
+    labels = {}
+    for player in range(tree.players):
+        own = {key: label for key, label in tree.infoset_labels.items() if key[0] == player}
+        labels |= dict(zip(own, map(quote, told_apart(own.values())), strict=True))
     chances = 0
     for node in tree.nodes:
         if isinstance(node, Decision):
-            label = quote(tree.infoset_labels.get((node.player, node.infoset), ""))
+            label = labels.get((node.player, node.infoset), '""')
             yield f'p "" {node.player + 1} {node.infoset} {label} {actions(tuple(node.actions))} 0'
         elif isinstance(node, Chance):
             chances += 1

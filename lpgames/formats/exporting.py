@@ -1,27 +1,37 @@
 """Write a game in the format that a file's ending names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from lpgames.catalog.table import TableGame, numbered
 from lpgames.catalog.tree import TreeGame
 from lpgames.core.progress import log
-from lpgames.errors import InputError, UnsupportedError, flag
-from lpgames.families.trees.solve.normal_form import MOST_TREE_NODES, from_sequence_form
+from lpgames.errors import ImperfectRecallError, InputError, flag
+from lpgames.families.trees.solve.normal_form import (
+    MOST_TREE_NODES,
+    from_sequence_form,
+    table_sequence_form,
+)
 from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
 from lpgames.formats.efg_writer import write_efg
-from lpgames.formats.mps import write_mps
 from lpgames.formats.nfg import write_nfg
+from lpgames.formats.programs import named_program
 from lpgames.formats.tabulating import note_costs
-from lpgames.formats.unfolding import unfold
+from lpgames.formats.unfolding import game_title, unfold
 from lpgames.game import Game
-from lpgames.numerics.saddle.programs import exact_program
-from lpgames.numerics.saddle.sequences import Sequences
 
 
-def write_game(game: Game, path: str | Path, *, full: bool, outcomes: bool | None) -> None:
-    """Write an ``.efg``, ``.nfg`` or ``.mps`` file, as `lpgames.export` describes."""
+def write_game(
+    game: Game,
+    path: str | Path,
+    *,
+    full: bool,
+    outcomes: bool | None,
+    value: Callable[[Game], float],
+) -> None:
+    """Write a file as `lpgames.export` describes. `value` solves a game, to test an ``.mps``."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".efg", ".nfg", ".mps"):
         raise InputError(
@@ -35,7 +45,7 @@ def write_game(game: Game, path: str | Path, *, full: bool, outcomes: bool | Non
     elif suffix == ".efg":
         write_efg(unfold(game), path)
     else:
-        _write_program(unfold(game), path)
+        _write_program(game, path, value)
     note_costs(game)
 
 
@@ -53,6 +63,7 @@ def _table(game: Game, full: bool) -> TableGame:
     """Give the normal form, with the strategies in the order that Gambit lists them in."""
     if type(game) is TableGame:
         return game
+    table_sequence_form(game)  # It refuses a hopeless table early. The tree's is no smaller.
     tree = unfold(game, most_nodes=MOST_TREE_NODES)
     form = _labelled(sequence_form(tree, forgetful=True, most_nodes=MOST_TREE_NODES), tree)
     table = from_sequence_form(form, reduced=not full).table
@@ -68,26 +79,12 @@ def _labelled(form: SequenceForm, tree: TreeGame) -> SequenceForm:
     return form
 
 
-def _write_program(tree: TreeGame, path: str | Path) -> None:
-    form = _labelled(sequence_form(tree), tree)
-    if tree.players > 2 or (tree.players == 2 and form.constant_sum is None):
-        raise UnsupportedError(
-            "Only a game of one player, or of two whose payoffs have a constant sum, is a single "
-            "linear program. Export this one as .efg or .nfg."
-        )
-    # A lone player faces an opponent who has only the empty sequence.
-    first, second = (*form.players, Sequences())[:2]
-    entries = {
-        (row, sum(column)): cell[1] for (row, *column), cell in form.cells.items() if cell[1]
-    }
-    names = [*(f"x{i}" for i in range(len(first))), *(f"q{i}" for i in range(len(second.first)))]
-    program = exact_program(first, second, entries)
-    write_mps(program, path, columns=names, comments=_legend(tree, first, second))
+def _write_program(game: Game, path: str | Path, value: Callable[[Game], float]) -> None:
+    from lpgames.formats.mps import write_mps
 
-
-def _legend(tree: TreeGame, first: Sequences, second: Sequences) -> Iterator[str]:
-    yield tree.title
-    yield "The optimum, q0, is player 1's value. x is player 1's plan."
-    yield "The prices of the inequalities are player 2's plan."
-    for letter, sequences in (("x", first), ("r", second)):
-        yield from (f"{letter}{number}: {label}" for number, label in enumerate(sequences.labels))
+    title = game_title(game)
+    try:
+        program = named_program(game)
+    except ImperfectRecallError:  # Where nothing is hidden, the tree remembers for the players.
+        program = named_program(game := unfold(game))
+    write_mps(program, path, title=title, value=partial(value, game))

@@ -1,6 +1,7 @@
 """What Gambit's two file formats share: quoted labels, lists in braces and the prologue."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,9 @@ END = _token(r"\Z")
 _ANYTHING = _token(rf'{_QUOTED}|[^\s,{{}}"]++|.|\Z')
 _ITEM = re.compile(rf'{_QUOTED}|[^\s,{{}}"]++', re.DOTALL)
 _ESCAPE = re.compile(r'\\(["\\])')
+# Gambit takes only printable ASCII in a label. Anything else is written as its code point.
+_UNWRITABLE = re.compile(r"[^ -~]|\\|<(?=U\+)|\A | \Z|(?<= ) ")
+_CODE_POINT = re.compile(r"<U\+((?:10|[0-9A-F])?[0-9A-F]{4})>")
 
 
 class Scanner:
@@ -120,7 +124,8 @@ def unquote(item: str) -> str:
     """Give the text of a label."""
     if not item.startswith('"'):
         raise InputError(f"expected a label in quotes, found {excerpt(item)}")
-    return _ESCAPE.sub(r"\1", item[1:-1]) if "\\" in item else item[1:-1]
+    text = _ESCAPE.sub(r"\1", item[1:-1]) if "\\" in item else item[1:-1]
+    return _CODE_POINT.sub(lambda code: chr(int(code[1], 16)), text) if "<U+" in text else text
 
 
 def quote(label: object) -> str:
@@ -128,8 +133,29 @@ def quote(label: object) -> str:
 
     >>> print(quote('say "go"'))
     "say \"go\""
+    >>> print(quote("café"))
+    "caf<U+00E9>"
     """
-    return '"' + str(label).replace("\\", "\\\\").replace('"', '\\"') + '"'
+    text = _UNWRITABLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", str(label))
+    return '"' + text.replace('"', '\\"') + '"'
+
+
+def told_apart(labels: Iterable[str]) -> list[str]:
+    """Number the repeats of a label, as Gambit needs. Empty ones may repeat.
+
+    >>> told_apart(["a", "a", "", "", "a (2)"])
+    ['a', 'a (3)', '', '', 'a (2)']
+    """
+    given = list(labels)
+    taken, counts, distinct = set(given), Counter[str](), []
+    for label in given:
+        counts[name := label] += 1
+        if label and counts[label] > 1:
+            while (name := f"{label} ({counts[label]})") in taken:
+                counts[label] += 1
+            taken.add(name)
+        distinct.append(name)
+    return distinct
 
 
 def label_list(labels: Iterable[object]) -> str:

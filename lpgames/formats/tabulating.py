@@ -1,16 +1,26 @@
-"""Lay out a game's payoff table, or the deals behind one of its cells, as a DataFrame."""
+"""Lay out a game's payoff table, or the deals behind one of its cells, as a DataFrame or a file."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lpgames.catalog.table import TableGame
+import numpy as np
+
+from lpgames.catalog.table import TableGame, numbered
+from lpgames.core.arrays import Array
 from lpgames.core.exact import rational
-from lpgames.core.numbers import as_fraction, fraction_text
+from lpgames.core.numbers import Number, as_fraction, fraction_text
+from lpgames.core.output import write_csv
 from lpgames.core.progress import log
 from lpgames.core.rules import Rules, situation
 from lpgames.errors import InputError, UnsupportedError
-from lpgames.families.trees.solve.normal_form import normal_form
+from lpgames.families.trees.solve.normal_form import named_table, normal_form
 from lpgames.families.trees.verify.game_tree import GameTree
+from lpgames.formats.documents import ENDINGS, Section, require_ending, write_document
+from lpgames.formats.unfolding import game_title
 from lpgames.game import Action, Chance, Decision, Game
 
 if TYPE_CHECKING:
@@ -23,32 +33,82 @@ def note_costs(game: Game) -> None:
         log.info("This game counts costs. They are written as negative payoffs.")
 
 
-def payoff_frame(game: Game, *, reduced: bool, exact: bool) -> "pd.DataFrame":
-    """Give the row player's payoffs if the game is zero-sum, and otherwise pairs of payoffs."""
-    import pandas as pd
-
-    table = game if type(game) is TableGame else normal_form(game, reduced=reduced).table
-    if table.players != 2:
+def table_of(game: Game, *, reduced: bool) -> TableGame:
+    """Give a game's own table or its normal form, with its title and its players' names."""
+    if type(game) is TableGame:
+        table = game
+    else:
+        table = replace(named_table(game, reduced=reduced), title=game_title(game))
+    if table.players < 2:
         raise UnsupportedError(
-            f"A payoff table has two players, and this game has {table.players}. "
+            "A payoff table has two players or more, and this game has 1. "
             "`lpgames export GAME FILE.nfg` writes the normal form for any number."
         )
-    first, second = table.fractions if exact else table.floats
-    cells: Any = first
-    if table.constant_sum != 0:
-        cells = [
-            list(zip(*rows, strict=True))
-            for rows in zip(first.tolist(), second.tolist(), strict=True)
-        ]
     note_costs(game)
+    return table
+
+
+def payoff_frame(table: TableGame, *, exact: bool) -> "pd.DataFrame":
+    """Give the row player's payoffs if the game is zero-sum, and otherwise pairs of payoffs.
+
+    More than two players get the long form.
+    """
+    return _laid_out(table, table.fractions if exact else table.floats, tuple)
+
+
+def written_frame(table: TableGame, *, exact: bool) -> "pd.DataFrame":
+    """Give the table as a file holds it: whole numbers as integers, and pairs as text."""
+
+    def written(payoff: Number) -> object:
+        if exact:
+            return int(payoff) if not payoff % 1 else fraction_text(payoff)
+        return int(payoff) if not payoff % 1 and abs(payoff) < 2**53 else payoff
+
+    if exact:
+        payoffs = np.frompyfunc(cache(written), 1, 1)(table.fractions)
+    else:
+        distinct, places = np.unique(table.floats, return_inverse=True)
+        payoffs = np.array(list(map(written, distinct.tolist())), dtype=object)[places]
+    return _laid_out(table, payoffs, lambda pair: "({}, {})".format(*pair))
+
+
+def _laid_out(
+    table: TableGame, payoffs: Array, paired: Callable[[tuple[Any, Any]], object]
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    if table.players > 2:
+        columns = {f"payoff_{player}": own.ravel() for player, own in enumerate(payoffs, 1)}
+        return strategy_columns(table).assign(**columns)
+    cells: Any = payoffs[0]
+    if table.constant_sum != 0:
+        rows = zip(*payoffs.tolist(), strict=True)
+        cells = [list(map(paired, zip(*pair, strict=True))) for pair in rows]
     return pd.DataFrame(cells, index=table.labels[0], columns=table.labels[1])
 
 
-def pair_text(cell: object) -> object:
-    """Write a pair of payoffs as a table file holds it, and leave a single payoff as it is."""
-    if not isinstance(cell, tuple):
-        return cell
-    return f"({', '.join(repr(x) if isinstance(x, float) else fraction_text(x) for x in cell)})"
+def strategy_columns(table: TableGame) -> "pd.DataFrame":
+    """List the cells of a table, one a row, by each player's strategy."""
+    import pandas as pd
+
+    players = [f"player_{number}" for number in numbered(table.players)]
+    return pd.DataFrame(product(*table.labels), columns=players)
+
+
+def write_frame(
+    frame: "pd.DataFrame", path: str | Path, title: str, players: Sequence[str] = ()
+) -> None:
+    """Write one table in the format that the file's ending names. A pipe or a device gets CSV."""
+    if require_table_file(path) == ".csv":
+        write_csv(frame, path)
+    else:
+        write_document("", [Section(title, frame=frame, players=players)], path)
+
+
+def require_table_file(path: str | Path) -> str:
+    """Give the ending of a file that is to take a table, or refuse it."""
+    is_stream = Path(path).is_fifo() or Path(path).is_char_device() or str(path) == "/dev/stdout"
+    return ".csv" if is_stream else require_ending(path, (".csv", *ENDINGS))
 
 
 def deal_frame(

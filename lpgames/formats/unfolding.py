@@ -13,6 +13,7 @@ from lpgames.catalog.tree import TreeGame
 from lpgames.core.exact import Rational
 from lpgames.core.numbers import as_fraction
 from lpgames.core.parameters import parameters_of
+from lpgames.core.rules import Rules
 from lpgames.core.walking import popping
 from lpgames.families.trees.model.protocol import MOST_NODES
 from lpgames.families.trees.verify.game_tree import GameTree, Node
@@ -34,13 +35,15 @@ def unfold(game: Game, *, most_nodes: int = MOST_NODES) -> TreeGame:
     rules = unfolder.tree.rules
     nodes = list(unfolder.nodes())
     names = tuple(f"Player {number + 1}" for number in range(unfolder.tree.players))
-    title = _description(game) if rules.title is None else str(rules.title)
     return TreeGame(
-        nodes, tuple(rules.player_names) or names, title, infoset_labels=unfolder.labels
+        nodes, tuple(rules.player_names) or names, game_title(game), infoset_labels=unfolder.labels
     )
 
 
-def _description(game: Game) -> str:
+def game_title(game: Game) -> str:
+    """Give the game's own title, or else its name with its parameters."""
+    if (title := Rules(game).title) is not None:
+        return str(title)
     settings = (f"{name}={_typed(value)}" for name, value in parameters_of(game).items())
     return " ".join([catalog_name(game) or type(game).__name__, *settings])
 

@@ -127,6 +127,30 @@ def solve(program: Program, backend: Backend, *, ceilings: Floats | None = None)
     >>> solve(Program(np.array([[4]]), limits=[1], objective=[2]), SIMPLEX)
     Point(primal=array([0.25]), dual=array([0.5]))
     """
+    posed = pose(program, ceilings=ceilings)
+    if not run(posed.problem, backend) or posed.levels.value is None:
+        return None
+    point = Point(posed.levels.value, posed.prices())
+    return point if np.isfinite(np.append(*point)).all() else None
+
+
+class Posed(NamedTuple):
+    """A program in cvxpy: its problem, its one variable, and its constraints with their rows."""
+
+    problem: Any
+    levels: Any
+    constraints: list[tuple[Bools, Any]]
+
+    def prices(self) -> Floats:
+        """Give each row's price in the last solution, or NaN."""
+        prices = np.zeros(len(self.constraints[0][0]) if self.constraints else 0)
+        for rows, rule in self.constraints:
+            prices[rows] = np.nan if rule.dual_value is None else rule.dual_value
+        return prices
+
+
+def pose(program: Program, *, ceilings: Floats | None = None, sign: int = 1) -> Posed:
+    """State a program in cvxpy. With a `sign` of -1 it minimises the negated objective."""
     with importing():
         import cvxpy
 
@@ -137,20 +161,36 @@ def solve(program: Program, backend: Backend, *, ceilings: Floats | None = None)
         constraints.append((equal, matrix[equal] @ levels == limits[equal]))
     if not equal.all():
         constraints.append((~equal, matrix[~equal] @ levels <= limits[~equal]))
-    objective = cvxpy.Maximize(np.asarray(program.objective, dtype=float) @ levels)
-    problem = cvxpy.Problem(objective, [rule for _, rule in constraints])
+    aim = cvxpy.Maximize if sign > 0 else cvxpy.Minimize
+    objective = aim(sign * np.asarray(program.objective, dtype=float) @ levels)
+    return Posed(cvxpy.Problem(objective, [rule for _, rule in constraints]), levels, constraints)
+
+
+def constrained(problem: Any, constraints: Sequence[Any]) -> Any:
+    """Give a cvxpy problem with further constraints, each alone or in a list."""
+    import cvxpy
+
+    further = (rule for one in constraints for rule in (one if isinstance(one, list) else [one]))
+    return cvxpy.Problem(problem.objective, [*problem.constraints, *further])
+
+
+def run(problem: Any, backend: Backend) -> bool:
+    """Hand a cvxpy problem to a solver. Tell whether that came back without an error."""
+    import cvxpy
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             problem.solve(solver=backend.solver, warm_start=False, **backend.settings)
     except (cvxpy.SolverError, ValueError):  # cvxpy raises ValueError for an unknown status.
-        return None
-    prices = np.zeros(len(limits))
-    for rows, rule in constraints:
-        prices[rows] = np.nan if rule.dual_value is None else rule.dual_value
-    if levels.value is None or not np.isfinite(np.append(levels.value, prices)).all():
-        return None
-    return Point(levels.value, prices)
+        return False
+    return True
+
+
+def is_well_scaled(numbers: Any) -> bool:
+    """Tell whether a dense or sparse array keeps well clear of what solvers drop or refuse."""
+    sizes = abs(numbers if isinstance(numbers, np.ndarray) else numbers.data)
+    return bool(((sizes == 0) | ((sizes >= 1e-6) & (sizes <= 1e6))).all())
 
 
 def minimise(costs: Floats, matrix: "csr_array", least: Floats, backend: Backend) -> Point | None:

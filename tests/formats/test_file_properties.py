@@ -13,7 +13,6 @@ from lpgames.catalog.table import TableGame
 from lpgames.catalog.tree import TreeGame
 from lpgames.core.output import write_csv
 from lpgames.errors import LpgamesError
-from lpgames.formats.tabulating import pair_text
 from lpgames.game import Chance, Decision, Terminal
 
 AWKWARD = ["=A1", "+1", "-x", "@a", "'=", "'", "-3", "1,5", "a;b", " a", "NaN", "(1, 2)", "Total"]
@@ -79,7 +78,7 @@ def test_tables_survive_as_nfg(folder, table, outcomes):
 
 @given(st.one_of(tables(st.just(2)), tables(st.just(2), zero_sum=True)))
 def test_tables_survive_as_csv(folder, table):
-    write_csv(lpgames.payoff_table(table, exact=True).map(pair_text), folder / "a.csv")
+    lpgames.write_table(table, folder / "a.csv", exact=True)
     again = lpgames.load(folder / "a.csv", labels=True if "Total" in str(table.labels) else None)
     assert (again.labels, again.fractions.tolist()) == (table.labels, table.fractions.tolist())
 

@@ -26,14 +26,15 @@ class Bilinear:
         ``A`` in floats: dense for a table, and sparse for a tree.
     exact_entries
         Gives the nonzero entries of ``A`` exactly, by row and column.
-    scale
-        What 1 in ``A`` is worth in the game's unit.
+    scale, offset
+        What 1 in ``A`` is worth in the game's unit, and what was taken off every payoff first.
     """
 
     players: tuple[Sequences, Sequences]
     matrix: Any
     exact_entries: Callable[[], Entries]
     scale: float
+    offset: float = 0.0
 
     @property
     def is_table(self) -> bool:

@@ -8,6 +8,7 @@ With plans ``x`` and ``y``, constraints ``E`` and ``F`` and payoffs ``A``::
 payoff table is the case where each player has one information set.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -30,25 +31,39 @@ Plans = tuple[list[Any], list[Any]]
 _FEW_PIVOTS = 20
 
 
-def float_plans(game: Bilinear, backend: lp.Backend) -> Plans | None:
-    """Solve the program in floats. Give None if the solver fails."""
+def float_program(
+    first: Sequences, second: Sequences, payoffs: Any, *, scale: float = 1, offset: float = 0
+) -> lp.Program:
+    """State the program in floats: the variables ``q`` then ``x``, the replies first.
+
+    Its optimum is the value of the game that pays `scale` times `payoffs`, plus `offset`.
+    """
     with importing():
         from scipy.sparse import block_array, csr_array
 
-    first, second = (player.constraints() for player in game.players)
-    replies, worths = second.shape[1], second.shape[0]
-    matrix = block_array([[second.T, csr_array(-game.matrix.T)], [None, first]], format="csr")
-    height, width = matrix.shape
-    program = lp.Program(
-        matrix,
-        limits=np.eye(1, height, replies)[0],
-        objective=np.eye(1, width)[0],
-        equations=range(replies, height),
-        free=range(worths),
-    )
-    if (point := lp.solve(program, backend)) is None:
+    blocks = [[second.constraints().T, csr_array(-payoffs.T)], [None, first.constraints()]]
+    matrix = block_array(blocks, format="csr")
+    (height, width), replies, worths = matrix.shape, len(second), len(second.first)
+    objective = np.zeros(width)
+    objective[[0, worths]] = scale, offset  # The empty sequence always has the weight 1.
+    limits = np.eye(1, height, replies)[0]
+    return lp.Program(matrix, limits, objective, range(replies, height), free=range(worths))
+
+
+def float_plans(game: Bilinear, backend: lp.Backend) -> Plans | None:
+    """Solve the program in floats. Give None if the solver fails."""
+    first, second = game.players
+    if (point := lp.solve(float_program(first, second, game.matrix), backend)) is None:
         return None
-    return point.primal[worths:].tolist(), point.dual[:replies].tolist()
+    return point.primal[-len(first) :].tolist(), point.dual[: len(second)].tolist()
+
+
+def interior_plans(game: Bilinear) -> Iterator[Plans]:
+    """Solve a large table by an interior point on dense factors."""
+    with importing():
+        from lpgames.numerics.saddle.interior_point import interior_mixes
+
+    return (_as_plans(*mixes) for mixes in interior_mixes(game.matrix[1:, 1:]))
 
 
 def tableau_plans(game: Bilinear, number: type[np.floating[Any]]) -> Plans | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.sparse import block_array, eye_array
+from scipy.sparse import block_array, csr_array, eye_array
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import CertificationError
@@ -64,16 +64,19 @@ def value_iteration(process: Process, accuracy: float) -> Iterator[Answer]:
     raise limit_reached("Value iteration", limit, residuals[-1])
 
 
+def gain_constraints(process: Process) -> csr_array:
+    """Give the program's matrix over the gains, then the biases. A choice has a row for each."""
+    matrix, sources = balance(process), eye_array(process.size, format="csr")[process.sources]
+    return csr_array(block_array([[matrix, None], [sources, matrix]], format="csr"))
+
+
 def linear_program(process: Process, start: int, backend: lp.Backend | None) -> Iterator[Answer]:
     """Find the least gain that no choice improves. The duals give the policy.
 
     The occupancies are the long-run shares of the choices, from `start`.
     """
-    scale, matrix = float(abs(process.rewards).max()) or 1.0, balance(process)
-    choices, size = matrix.shape
-    # The variables are the gains, then the biases. A choice has one row for each.
-    sources = eye_array(size, format="csr")[process.sources]
-    matrix = block_array([[matrix, None], [sources, matrix]], format="csr")
+    scale, matrix = float(abs(process.rewards).max()) or 1.0, gain_constraints(process)
+    choices, size = len(process.rewards), process.size
     least = np.append(np.zeros(choices), process.rewards / scale)
     for candidate in (backend,) if backend else (lp.SIMPLEX, lp.INTERIOR_POINT):
         if not (solved := lp.minimise(np.repeat([1.0, 0.0], size), matrix, least, candidate)):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
 from lpgames.core.arrays import Array
-from lpgames.core.display import cell_text
+from lpgames.core.display import cell_text, excerpt_of
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.progress import task
 from lpgames.core.rules import state_name
@@ -62,6 +62,8 @@ def opening_frame(policy: Sequence[GraphStrategy], values: Array) -> "pd.DataFra
     chain = graph.process.mixing(profile.astype(np.float64))
     order = breadth_first_order(chain.transitions, graph.start, return_predecessors=False)
     number: Any = as_fraction if profile.dtype == object else float
+    has_choice = np.diff(graph.offsets) > 1
+    shown = order[has_choice[order]][:_OPENING_STATES].tolist()
     rows = [
         (
             strategy.name(place),
@@ -69,13 +71,14 @@ def opening_frame(policy: Sequence[GraphStrategy], values: Array) -> "pd.DataFra
             _play(*strategy.at(place), number),
             number(values[place]),
         )
-        for place in order[np.diff(graph.offsets)[order] > 1][:_OPENING_STATES].tolist()
+        for place in shown
         for strategy in policy
         if graph.owners[place] in (strategy.player, SIMULTANEOUS)
     ]
     value = "value" if len(policy) == 1 else "value for player 1"
     frame = pd.DataFrame(rows, columns=["state", "player", "play", value])
-    return frame.drop(columns="player") if len(policy) == 1 else frame
+    frame = frame.drop(columns="player") if len(policy) == 1 else frame
+    return excerpt_of(frame, len(shown), int(has_choice.sum()), "states with a choice")
 
 
 def _play(actions: Sequence[Any], shares: list[Any], number: Any) -> str:

@@ -82,7 +82,9 @@ class TreeChecks:
             raise self.broken(state, fault)
 
     def refuse_if_hopeless(self) -> None:
-        """Refuse at once a tree that a few random probes show to be far past the limit."""
+        """Refuse at once a tree that is declared past the limit, or that probes show far past it."""
+        if self.rules.traits.nodes > self.most_nodes and not self.rules.traits.cyclic:
+            raise self.too_large()
         generator, estimate = random.Random(0), 0
         for _ in range(_PROBES):
             state, width = self.game.start(), 1

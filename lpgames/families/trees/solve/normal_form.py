@@ -8,9 +8,11 @@ is the sequence form's payoffs summed over the plans.
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,14 +21,17 @@ from lpgames.catalog.table import TableGame
 from lpgames.core.arrays import Array, Bools, Ints
 from lpgames.core.numbers import Number
 from lpgames.core.rules import Rules
-from lpgames.errors import TooLargeError, flag
+from lpgames.errors import TooLargeError, UnsupportedError, flag
 from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
-from lpgames.game import Action, Decision, Game
+from lpgames.game import Action, Decision, Game, Simultaneous, Terminal
 from lpgames.numerics.saddle.sequences import Sequences
 
 MOST_CELLS = 4_000_000
 MOST_TREE_NODES = 1_000_000
 _MOST_PLAN_ENTRIES = 50_000_000
+_INFOSETS_BETWEEN_COUNTS = 150
+_MOST_ONE_SHOT_CELLS = 40_000
+_MOST_SMALL_NODES = 1000
 _UNREACHED = -1
 _WITHOUT_A_TABLE = "Choose a smaller game, or use `lpgames solve`, whose default needs no table."
 
@@ -101,19 +106,65 @@ def normal_form(game: Game, *, reduced: bool = False) -> NormalForm:
     >>> normal_form(OneCardPoker(cards=4), reduced=True).table.payoffs.shape
     (2, 81, 256)
     """
+    form = table_sequence_form(game)
+    return from_sequence_form(form, reduced=reduced, order=Rules(game).infoset_order)
+
+
+def table_sequence_form(game: Game) -> SequenceForm:
+    """Build the sequence form behind a table. Give up once the table is sure to be too large."""
     alternatives: Counter[int] = Counter()
+    infosets: Counter[int] = Counter()
 
     def refuse_early(turn: Decision, side: Sequences) -> None:
         # Each further action adds at least one strategy, whose plan has an entry a sequence.
         alternatives[turn.player] += len(turn.actions) - 1
-        if alternatives[turn.player] * len(side) > _MOST_PLAN_ENTRIES:
+        infosets[turn.player] += 1
+        hopeless = alternatives[turn.player] * len(side) > _MOST_PLAN_ENTRIES
+        if not infosets[turn.player] % _INFOSETS_BETWEEN_COUNTS:
+            # The choices at information sets that come first all combine.
+            sets = zip(side.infosets, side.actions, side.parent, strict=True)
+            first = {key: len(actions) for key, actions, parent in sets if not parent}
+            hopeless |= math.prod(first.values()) > MOST_CELLS
+        if hopeless:
             raise TooLargeError(
                 f"The payoff table is too large to build: player {turn.player + 1} has over "
-                f"{len(side):,} moves to combine. {_WITHOUT_A_TABLE}"
+                f"{len(side) - 1:,} moves to combine, and the limit is {MOST_CELLS:,} cells. "
+                f"{_WITHOUT_A_TABLE}"
             )
 
-    form = sequence_form(game, forgetful=True, most_nodes=MOST_TREE_NODES, on_infoset=refuse_early)
-    return from_sequence_form(form, reduced=reduced, order=Rules(game).infoset_order)
+    return sequence_form(game, forgetful=True, most_nodes=MOST_TREE_NODES, on_infoset=refuse_early)
+
+
+def is_one_shot(game: Game) -> bool:
+    """Tell whether all move once, at the same time, and their table is small."""
+    start = game.start()
+    return (
+        isinstance(turn := game.turn(start), Simultaneous)
+        and math.prod(map(len, turn.actions)) <= _MOST_ONE_SHOT_CELLS
+        and all(
+            isinstance(game.turn(game.play(start, cell)), Terminal)
+            for cell in product(*turn.actions)
+        )
+    )
+
+
+def named_table(game: Game, *, reduced: bool = False) -> TableGame:
+    """Give the normal form's table, with the game's title and its players' names."""
+    rules, table = Rules(game), normal_form(game, reduced=reduced).table
+    return replace(table, title=rules.title or "", player_names=tuple(rules.player_names))
+
+
+def small_table(game: Game, most_plans: int) -> TableGame | None:
+    """Give a game's own table, or else its reduced one if no player has over `most_plans`."""
+    if type(game) is TableGame:
+        return game
+    with suppress(UnsupportedError):
+        if is_one_shot(game):
+            return named_table(game)
+        form = sequence_form(game, forgetful=True, most_nodes=_MOST_SMALL_NODES)
+        if all(count_strategies(side, reduced=True) <= most_plans for side in form.players):
+            return from_sequence_form(form, reduced=True, order=Rules(game).infoset_order).table
+    return None
 
 
 def from_sequence_form(form: SequenceForm, *, reduced: bool, order: Any = None) -> NormalForm:

@@ -41,7 +41,7 @@ def from_sequences(form: SequenceForm) -> Bilinear:
     sample = _likely(cells)
     offset = _median_payoff(sample)
     scale = median_high(_distances(sample, offset) or [max(_distances(cells, offset), default=1)])
-    entries = centred(offset, scale)
+    entries, removed = centred(offset, scale), offset
     floats = _clipped(entries)
     matrix = sparse_matrix(floats, places, shape)
 
@@ -52,7 +52,7 @@ def from_sequences(form: SequenceForm) -> Bilinear:
     nearest = min(_distances(sample, offset), default=scale)
     met_scale = median_high(_distances(met, offset) or [nearest])
     if met_scale * _MISLED < scale or abs(floats[in_play]).min() > _MISLED:
-        entries, scale = centred(offset, met_scale), met_scale
+        entries, scale, removed = centred(offset, met_scale), met_scale, offset
         matrix = sparse_matrix(_clipped(entries), places, shape)
     matrix.eliminate_zeros()
 
@@ -60,7 +60,7 @@ def from_sequences(form: SequenceForm) -> Bilinear:
         pairs = zip(form.cells, entries, strict=True)
         return {(row, column): entry for (row, column), entry in pairs if entry}
 
-    return Bilinear((first, second), matrix, exact_entries, float(scale))
+    return Bilinear((first, second), matrix, exact_entries, float(scale), float(removed))
 
 
 def _likely(cells: Cells) -> Cells:
@@ -119,7 +119,7 @@ def from_table(game: TableGame) -> Bilinear:
     first, second = table_sequences(game)
     with np.errstate(over="ignore"):
         matrix = np.pad(np.ldexp(moved, -exponent).clip(-_LARGEST, _LARGEST), ((1, 0), (1, 0)))
-    return Bilinear((first, second), matrix, exact_entries, 2.0**exponent)
+    return Bilinear((first, second), matrix, exact_entries, 2.0**exponent, float(offset))
 
 
 def _typical(moved: Floats, span: float) -> float:

@@ -13,8 +13,10 @@ from lpgames.core.results import Verdict
 from lpgames.core.rules import Rules
 from lpgames.errors import TooLargeError
 from lpgames.families.trees.solve import normal_form as normal
+from lpgames.families.trees.solve.agent_form import AgentForm, TableAgents, TreeAgents
 from lpgames.families.trees.solve.scaling import from_sequences, from_table
 from lpgames.families.trees.solve.sequence_form import SequenceForm, sequence_form
+from lpgames.families.trees.tasks.mending import Mender
 from lpgames.families.trees.verify.plans import confirm_table
 from lpgames.families.trees.verify.table import check_table
 from lpgames.families.trees.verify.tree import TreeVerifier
@@ -31,12 +33,12 @@ class ProvenTable:
     table: TableGame
     plans: tuple[normal.PureStrategies, ...] | None = None
 
-    def policy(self, mixes: Sequence[Sequence[Any]]) -> Policy:
+    def policy(self, mixes: Sequence[Sequence[Any]], *, exact: bool = True) -> Policy:
         """Turn a mix for each player into strategies for the game, which has perfect recall."""
         if self.plans is None:
-            return table_policy(self.table, mixes)
-        exact = ([as_fraction(share) for share in mix] for mix in mixes)
-        return tuple(side.behaviour(mix) for side, mix in zip(self.plans, exact, strict=True))
+            return table_policy(self.table, mixes, exact=exact)
+        shares = (list(map(as_fraction if exact else float, mix)) for mix in mixes)
+        return tuple(side.behaviour(mix) for side, mix in zip(self.plans, shares, strict=True))
 
 
 class Forms:
@@ -78,6 +80,25 @@ class Forms:
     def bilinear(self) -> Bilinear:
         return from_table(self.table) if self.table else from_sequences(self.sequence_form)
 
+    @cached_property
+    def agents(self) -> AgentForm:
+        return TableAgents(self.table) if self.table else TreeAgents(self.game)
+
+    @property
+    def all_seen(self) -> bool:
+        """Whether this is a tree in which every move is seen."""
+        if self.table:
+            return False
+        return not (self.verifier.histories.hidden or self.verifier.histories.simultaneous)
+
+    def mended(self, policy: Policy, *, exact: bool = True) -> Policy | None:
+        """Replace each action that is worse than another at all of its nodes; see `Mender`."""
+        return policy if self.table else self._mender.mended(policy, 1e-13 if exact else 1e-9)
+
+    @cached_property
+    def _mender(self) -> Mender:
+        return Mender(self.verifier.histories, list(self.verifier.locked))
+
     def proven_table(self, purpose: str, most_cells: int) -> ProvenTable:
         """Give the table of pure strategies, or refuse one that is too large for `purpose`."""
         if self.table:
@@ -89,7 +110,7 @@ class Forms:
 
     @cached_property
     def _unfolded(self) -> SequenceForm:
-        return sequence_form(self.game, forgetful=True, most_nodes=normal.MOST_TREE_NODES)
+        return normal.table_sequence_form(self.game)
 
     @cached_property
     def _reduced(self) -> ProvenTable:
@@ -112,9 +133,9 @@ def _require_small(counts: Sequence[int], purpose: str, most_cells: int) -> None
         )
 
 
-def table_policy(table: TableGame, mixes: Sequence[Sequence[Any]]) -> Policy:
+def table_policy(table: TableGame, mixes: Sequence[Sequence[Any]], *, exact: bool = True) -> Policy:
     """Name the entries of a mix for each player."""
     return tuple(
-        {table.start(): dict(zip(names, map(as_fraction, mix), strict=True))}
+        {table.start(): dict(zip(names, map(as_fraction if exact else float, mix), strict=True))}
         for names, mix in zip(table.labels, mixes, strict=True)
     )

@@ -6,16 +6,20 @@ from functools import partial
 
 from lpgames.core.claims import Policy
 from lpgames.core.family import Attempt
+from lpgames.core.proofs import Opinion
 from lpgames.errors import TooLargeError
 from lpgames.families.trees.solve import normal_form as normal
 from lpgames.families.trees.solve.scaling import from_table
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile
+from lpgames.numerics import lp
 from lpgames.numerics.saddle.attempts import Saddle, by_linear_programming, by_regret_minimisation
-from lpgames.numerics.saddle.programs import Plans
+from lpgames.numerics.saddle.programs import Plans, float_plans
 
 CROSS_CHECK_CELLS = 300_000
 """A normal form with more cells is left out of a cross-check."""
+
+_NODES_WORTH_A_COUNT = 20_000
 
 
 def by_sequence_form(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
@@ -34,6 +38,8 @@ def by_normal_form(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Solve the linear program of the reduced normal form."""
     if forms.table:
         return by_sequence_form(forms, attempt)
+    if forms.rules.traits.nodes > _NODES_WORTH_A_COUNT and not attempt.options.lock:
+        normal.table_sequence_form(forms.game)  # It refuses a hopeless table early.
     form = forms.sequence_form
     cells = math.prod(normal.count_strategies(player, reduced=True) for player in form.players)
     if attempt.second_opinion and cells > CROSS_CHECK_CELLS:
@@ -46,6 +52,14 @@ def by_normal_form(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         return _behaviour(forms, (first, second))
 
     return _profiles(by_linear_programming(from_table(reduced.table), attempt), policy_of, attempt)
+
+
+def opinion_of_cvxpy(forms: Forms) -> Iterator[Opinion]:
+    """Solve a large table by HiGHS too, and give the bounds that its mixes prove."""
+    if plans := float_plans(forms.bilinear, lp.DENSE_INTERIOR_POINT):
+        verdict = Profile(_behaviour(forms, plans), exact=False, tolerance=None).verdict(forms)
+        if verdict.values and verdict.bounds:
+            yield Opinion("highs", float(verdict.values[0]), verdict.bounds)
 
 
 def _profiles(

@@ -22,6 +22,7 @@ def payoff_heat_map(
     mixes: Sequence[Sequence[Number]] | None = None,
     *,
     lottery: Array | None = None,
+    sign: int = 1,
 ) -> Figure:
     """Draw a two-player table: one panel if it is constant-sum, or else one for each player.
 
@@ -34,6 +35,8 @@ def payoff_heat_map(
         strategies in use, and the cells that can occur are outlined.
     lottery
         A probability for each cell, where the players' choices are correlated.
+    sign
+        -1 shows the payoffs as costs.
 
     Examples
     --------
@@ -56,8 +59,10 @@ def payoff_heat_map(
     ]
     possible = np.outer(*shares) > 0 if lottery is None else lottery > 0
     for payoffs, name, panel in zip(game.floats, names, panels, strict=False):
-        image = _draw_cells(panel, payoffs)
-        figure.colorbar(image, ax=panel, label=f"Payoff to {literal(name)}")
+        image = _draw_cells(panel, sign * payoffs)
+        figure.colorbar(
+            image, ax=panel, label=f"{'Cost' if sign < 0 else 'Payoff'} to {literal(name)}"
+        )
         _outline(panel, possible)
         panel.set_yticks(*_ticks(game.labels[0], shares[0]))
         panel.set_xticks(

@@ -10,10 +10,12 @@ import numpy as np
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Policy
+from lpgames.core.display import player_text
 from lpgames.core.proofs import Views
 from lpgames.core.results import Verdict
 from lpgames.core.rules import Rules
-from lpgames.errors import LpgamesError
+from lpgames.errors import LpgamesError, TooLargeError
+from lpgames.families.trees.model.names import infoset_title
 from lpgames.families.trees.verify.table import check_table, pure_payoffs
 from lpgames.families.trees.verify.tree import TreeVerifier
 from lpgames.game import Game
@@ -30,7 +32,9 @@ def profile_views(game: Game, policy: Policy, sign: int) -> Views:
     if type(game) is TableGame:
         overview, figures = _played_strategies, {"payoffs": partial(_heat_map, game, policy)}
     else:
-        overview, figures = _by_infoset, {"tree": partial(_tree_figure, game, policy)}
+        drawers = {"game": _game_figure, "tree": _tree_figure, "strategy": _strategy_figure}
+        overview = _by_infoset
+        figures = {name: partial(draw, game, policy) for name, draw in drawers.items()}
     tables = {"strategy": partial(strategy_frame, game, policy, sign)}
     return Views(tables, {"Strategy": partial(overview, game, policy)}, figures)
 
@@ -102,7 +106,7 @@ def _played_strategies(game: Game, policy: Policy) -> "pd.DataFrame":
     shares = frame.get("exact", frame["probability"])
     played = frame.assign(probability=shares)[shares > 0]
     columns = {"player": "player", "action": "strategy", "probability": "probability"}
-    return played[list(columns)].rename(columns=columns).reset_index(drop=True)
+    return _with_names(game, played[list(columns)].rename(columns=columns).reset_index(drop=True))
 
 
 def _by_infoset(game: Game, policy: Policy) -> "pd.DataFrame":
@@ -114,8 +118,27 @@ def _by_infoset(game: Game, policy: Policy) -> "pd.DataFrame":
         moves = plays.setdefault((row["player"], row["infoset"], reach), [])
         if share := row.get("exact", row["probability"]):
             moves.append(row["action"] if share == 1 else f"{row['action']} {_brief(share)}")
-    rows = [(*where, ", ".join(moves)) for where, moves in plays.items()]
-    return pd.DataFrame(rows, columns=["player", "information set", "reach", "play"])
+    keys = {(player + 1, str(key)): key for player, own in enumerate(policy) for key in own}
+    rows = [
+        (
+            player,
+            infoset_title(game, player - 1, keys.get((player, name)), name),
+            reach,
+            ", ".join(moves),
+        )
+        for (player, name, reach), moves in plays.items()
+    ]
+    return _with_names(
+        game, pd.DataFrame(rows, columns=["player", "information set", "reach", "play"])
+    )
+
+
+def _with_names(game: Game, frame: "pd.DataFrame") -> "pd.DataFrame":
+    """Put the players' names beside their numbers, if they have any."""
+    names = Rules(game).player_names
+    titles = {player + 1: player_text(names, player) for player in range(len(names))}
+    named = not all(map(str.isdecimal, titles.values()))
+    return frame.assign(player=frame["player"].map(titles)) if named else frame
 
 
 def _brief(share: float | Fraction) -> str:
@@ -127,6 +150,19 @@ def _heat_map(game: TableGame, policy: Policy) -> "Figure":
     from lpgames.families.trees.views.heat_map import payoff_heat_map
 
     return payoff_heat_map(game, [mix.astype(float) for mix in _mixes(game, policy)])
+
+
+def _game_figure(game: Game, policy: Policy) -> "Figure":
+    """Draw the tree if it fits, and otherwise the strategies."""
+    with suppress(TooLargeError):
+        return _tree_figure(game, policy)
+    return _strategy_figure(game, policy)
+
+
+def _strategy_figure(game: Game, policy: Policy) -> "Figure":
+    from lpgames.families.trees.views.game_figures import strategy_figure
+
+    return strategy_figure(game, strategy_frame(game, policy))
 
 
 def _tree_figure(game: Game, policy: Policy) -> "Figure":

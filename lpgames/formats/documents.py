@@ -1,0 +1,172 @@
+"""Write sections of sentences, tables and figures as HTML, Markdown, LaTeX or a workbook.
+
+Every label passes through its format's escape, so that it stays text.
+"""
+
+import base64
+import io
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lpgames.core.display import cell_text, visible
+from lpgames.core.output import replacing
+from lpgames.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+ENDINGS = (".html", ".xlsx", ".md", ".tex")
+
+_LATEX = {
+    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[]*"},  # After a row's end, LaTeX would read these.
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+_MARKDOWN = {
+    **{mark: f"\\{mark}" for mark in "\\`*_[]|~$#"},
+    "<": "&lt;",
+    ">": "&gt;",
+    "&": "&amp;",
+}
+_NUMERIC = re.compile(r"[-+\d.,/e() ]*")
+_LONG_TEXT = 24
+
+
+class Outcome(NamedTuple):
+    """A cell of a payoff table: each player's payoff, and whether it is a best reply's."""
+
+    payoffs: Sequence[str]
+    best: Sequence[bool]
+    stable: bool
+
+    def __str__(self) -> str:
+        return ", ".join(text + "*" * best for text, best in zip(*self[:2], strict=True))
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading with its sentences, and then a table or a figure.
+
+    Attributes
+    ----------
+    players
+        For a payoff table: who picks the row, and who the column.
+    struck
+        The rows and the columns whose labels are struck out.
+    """
+
+    title: str
+    notes: Sequence[str] = ()
+    frame: "pd.DataFrame | None" = None
+    figure: "Figure | None" = None
+    players: Sequence[str] = ()
+    struck: tuple[Collection[str], Collection[str]] = ((), ())
+
+    @property
+    def labelled(self) -> bool:
+        """Whether the table has an index that is more than a count."""
+        import pandas as pd
+
+        return self.frame is not None and not isinstance(self.frame.index, pd.RangeIndex)
+
+    @property
+    def corner(self) -> str:
+        """What stands above the labels of the rows."""
+        name = self.frame is not None and self.frame.index.name
+        return " \\ ".join(self.players) or str(name or "")
+
+    def rows(self) -> list[list[Any]]:
+        """List the table's cells, the header first."""
+        assert self.frame is not None
+        header = [*[self.corner] * self.labelled, *map(str, self.frame.columns)]
+        return [header, *map(list, self.frame.itertuples(index=self.labelled, name=None))]
+
+    def is_struck(self, row: int, column: int, cell: object) -> bool:
+        """Tell whether a cell of `rows` is a label that is struck out."""
+        return (row == 0) != (column == 0) and cell in self.struck[row == 0]
+
+
+def require_ending(path: str | Path, endings: Sequence[str] = ENDINGS) -> str:
+    """Give the ending of a file that is to be written, or refuse it."""
+    if (ending := Path(path).suffix.lower()) not in endings:
+        raise InputError(f"Cannot write {path}: expected a name that ends in {', '.join(endings)}.")
+    if Path(path).is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    return ending
+
+
+def write_document(title: str, sections: Sequence[Section], path: str | Path) -> None:
+    """Write the format that the ending names. With no `title`, LaTeX gets the bare table."""
+    if (ending := require_ending(path)) == ".xlsx":
+        from lpgames.formats.workbook_writer import write_workbook
+
+        return write_workbook(title, sections, path)
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("lpgames.formats"),
+        autoescape=ending == ".html",
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "text": _text,
+        "latex": _escaper(_LATEX),
+        "markdown": _escaper(_MARKDOWN),
+        "png": _png,
+        "kinds": _column_kinds,
+    }
+    environment.tests["outcome"] = lambda cell: isinstance(cell, Outcome)
+    template = environment.get_template(f"document{ending}.jinja")
+    return write_text(template.render(title=title, sections=sections), path)
+
+
+def write_text(text: str, path: str | Path) -> None:
+    """Write a whole text file."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def payoff_text(payoff: Fraction) -> str:
+    """Write a payoff as it was most likely typed.
+
+    >>> payoff_text(Fraction(3)), payoff_text(Fraction(1299, 100)), payoff_text(Fraction(1, 3))
+    ('3', '12.99', '1/3')
+    """
+    decimal = payoff.denominator > 1 and 10**6 % payoff.denominator == 0
+    return repr(float(payoff)) if decimal else cell_text(payoff)
+
+
+def _text(cell: object) -> str:
+    return visible(cell_text(cell).replace("\n", " "))
+
+
+def _escaper(escapes: dict[str, str]) -> Callable[[object], str]:
+    table = str.maketrans(escapes)
+    return lambda cell: _text(cell).translate(table)
+
+
+def _column_kinds(rows: Sequence[Sequence[object]]) -> list[str]:
+    """Say of each column whether it holds numbers, words or long text."""
+    kinds = []
+    for header, *cells in zip(*rows, strict=True):
+        numbers = all(isinstance(c, Outcome) or _NUMERIC.fullmatch(_text(c)) for c in cells)
+        long = any(len(_text(cell)) > _LONG_TEXT for cell in (header, *cells))
+        kinds.append("number" if numbers else "long" if long else "word")
+    return kinds
+
+
+def _png(figure: "Figure") -> str:
+    figure.savefig(image := io.BytesIO(), format="png", dpi=160)
+    return base64.b64encode(image.getvalue()).decode()
