@@ -12,6 +12,9 @@ from lpgames.errors import InputError
 from lpgames.formats.text import excerpt
 
 _SETTING = re.compile(r"^[ \t]*+#([\w.]++)#(.*)", re.MULTILINE)
+_PASSED_OVER = re.compile(
+    r"|#[^#]*|(?!remove_line|force_line|lock_node|set_strategy)[a-z_]++( [^#]*)?"
+)
 _SPOT = {
     "Range0": "oop",
     "Range1": "ip",
@@ -63,9 +66,12 @@ class _Settings(dict[str, str]):
 def pio_parameters(text: str) -> dict[str, object]:
     """Give the parameters of `Holdem` that build the same tree, or refuse by name."""
     settings = _Settings()
-    for name, value in _SETTING.findall(text):
-        if settings.setdefault(name, value.strip()) != value.strip():
-            raise InputError(f"{name} is set twice.")
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if found := _SETTING.match(line):
+            if settings.setdefault(found[1], found[2].strip()) != found[2].strip():
+                raise InputError(f"line {number}: {found[1]:.60} is set twice.")
+        elif not _PASSED_OVER.fullmatch(line):
+            raise InputError(f"line {number}: {excerpt(line)} cannot be honoured.")
     settings.pop("TreeBuilding", None)
     spot = {ours: settings.pop(name, "") for name, ours in _SPOT.items()}
     parameters: dict[str, object] = {name: value for name, value in spot.items() if value}

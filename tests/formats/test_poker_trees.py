@@ -95,6 +95,8 @@ def test_rake_and_overrides(spot):
         (PIO + "#RiverConfig.BetSize#2e50", "RiverConfig.BetSize has the size '2e50'"),
         (PIO + "#RiverConfig.AddAllin#maybe", "RiverConfig.AddAllin is True or False"),
         (PIO + "#Rake.Enabled#True\n#Rake.Fraction#0.05", "Rake.Cap"),
+        (PIO + "RiverConfig.BetSize#50", "line 14: 'RiverConfig.BetSize#50' cannot be"),
+        (PIO + "remove_line 0 96", "line 14: 'remove_line 0 96' cannot be"),
         (PIO + "#Pot#5", "Pot is set twice"),
         (PIO.replace("#Board#Qs Jh 2h", ""), "needs board"),
         (PIO.replace("2h", "Qs"), "Qs is repeated"),
