@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lpgames.core.claims import Policy
-from lpgames.core.display import as_html, value_text
+from lpgames.core.display import as_html, player_text, value_text
 from lpgames.core.numbers import Number, fraction_text, round_outward
 from lpgames.core.options import NASH, Options
 from lpgames.core.output import write_csv
@@ -81,11 +81,11 @@ class Solution:
     options: Options = field(default_factory=Options, repr=False)
 
     def __str__(self) -> str:
-        unit = Rules(self.game).unit
+        unit, names = Rules(self.game).unit, Rules(self.game).player_names
         lines = []
         known: Sequence[Number] = self.exact or self.values
         for player, value in enumerate(known, 1):
-            whose = f" for player {player}" if len(self.values) > 1 else ""
+            whose = f" for player {player_text(names, player - 1)}" if len(self.values) > 1 else ""
             lines.append(f"Value{whose}: {value_text(value)} {unit}".rstrip())
         lines += [f"Method: {self.method}, {self.seconds:.3f} s", str(self.certificate)]
         if self.cross_check and len(self.cross_check) == 1:

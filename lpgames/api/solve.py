@@ -8,6 +8,7 @@ from lpgames.api.inputs import as_game, read_lock
 from lpgames.core.claims import Strategy
 from lpgames.core.options import Options
 from lpgames.driver import solving
+from lpgames.formats.counts import read_counts
 from lpgames.game import State
 from lpgames.solution import Solution
 
@@ -23,6 +24,8 @@ def solve(
     position: State | str | None = None,
     solver: str | None = None,
     all_equilibria: bool = False,
+    rationality: float | None = None,
+    fit: Any = None,
     lock: Mapping[int, Strategy] | str | Path | None = None,
     preferences: Sequence[Sequence[Any]] | None = None,
     store: str | Path | None = None,
@@ -53,7 +56,10 @@ def solve(
     solver
         The name of a cvxpy solver to try first.
     all_equilibria
-        List every extreme equilibrium of a small two-player game.
+        List the equilibria of a small game: the extreme ones, for two players.
+    rationality, fit
+        For the concept ``"qre"``: how sharply players respond to payoffs, or else observed counts
+        to estimate that from, as a file, a DataFrame or one mapping a player.
     lock
         Information sets to hold fixed: a strategy file, or strategies by player index.
     preferences
@@ -92,6 +98,8 @@ def solve(
         position=position,
         solver=solver,
         all_equilibria=bool(all_equilibria),
+        rationality=rationality,
+        fit=read_counts(game, fit),
         lock=read_lock(game, lock),
         preferences=preferences,
         store=None if store is None else Path(store),

@@ -33,6 +33,7 @@ def command(
         bool, typer.Option("--partial", help="Accept a claim that covers only part of the game.")
     ] = False,
     concept: shared.Concept = None,
+    rationality: shared.Rationality = None,
     position: shared.Position = None,
     lock: shared.Lock = None,
     preferences: shared.Preferences = None,
@@ -51,6 +52,7 @@ def command(
         partial=partial,
         position=position,
         concept=concept,
+        rationality=rationality,
         preferences=shared.read_matrix(preferences),
     )
     subject = shared.open_game(game, parameters, labels) if files else game

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +32,14 @@ class _Request:
     position: State | str | None = None
     lock: Mapping[int, Strategy] | None = None
     preferences: Sequence[Sequence[Any]] | None = None
+    rationality: float | None = None
 
     def __post_init__(self) -> None:
         require_tolerance(self.tolerance)
+        if (given := self.rationality) is not None and not (
+            isinstance(given, Real) and 0 <= given < math.inf
+        ):
+            raise InputError(f"The rationality must be a finite number, 0 or more, not {given!r}.")
 
     @property
     def demands(self) -> frozenset[str]:
@@ -52,6 +58,7 @@ class Options(_Request):
     cross_check: bool = False
     solver: str | None = None
     all_equilibria: bool = False
+    fit: Mapping[int, Strategy] | None = None
     store: Path | None = None
     scheduler: str | None = None
     device: str | None = None

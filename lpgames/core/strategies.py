@@ -54,12 +54,28 @@ class StrategyReader:
         return key in strategy or name in strategy or ONLY_SITUATION in strategy
 
     def probabilities(
-        self, player: int, key: Hashable, name: str, actions: Sequence[Action]
+        self,
+        player: int,
+        key: Hashable,
+        name: str,
+        actions: Sequence[Action],
+        *,
+        blank: bool = False,
     ) -> list[Number] | None:
         """Give a distribution over `actions`, or None after noting why there is none.
 
         Ask once for each situation. `key` is the game's own object, and `name` its name in files.
+        With `blank`, a list of zeros comes back as it is, for the caller to accept or report.
         """
+        weights = self.weights(player, key, name, actions)
+        if weights is None or (blank and not any(weights)):
+            return weights
+        return self._normalised(f"Player {player + 1} at {name!r}", weights)
+
+    def weights(
+        self, player: int, key: Hashable, name: str, actions: Sequence[Action]
+    ) -> list[Number] | None:
+        """Do the same for numbers from 0 to 1 that need not sum to 1."""
         if player not in self._strategies:
             if len(actions) == 1:
                 return [1]
@@ -82,9 +98,15 @@ class StrategyReader:
         if (other := used.setdefault(listed, name)) != name:
             self._report("missing situations", f"{where} or at {other!r}: only one is listed.")
             return None
-        return self._distribution(where, strategy[listed], actions)
+        return self._in_order(where, strategy[listed], actions)
 
-    def _distribution(
+    def report_blank(self, player: int, name: str) -> None:
+        """Note a list of zeros at a situation that play can reach."""
+        self._report(
+            "bad sums", f"Player {player + 1} at {name!r}: the probabilities sum to 0, not 1."
+        )
+
+    def _in_order(
         self, where: str, claimed: object, actions: Sequence[Action]
     ) -> list[Number] | None:
         entries = claimed if isinstance(claimed, dict | Mapping) else {claimed: 1}
@@ -106,7 +128,7 @@ class StrategyReader:
                 return None
             else:
                 weights[places[name]] = number(max(weight, 0))
-        return self._normalised(where, weights)
+        return weights
 
     def _normalised(self, where: str, weights: list[Number]) -> list[Number] | None:
         total = sum(weights)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
+from lpgames.core.display import player_text
 from lpgames.core.numbers import Number, round_outward
 from lpgames.core.results import Verdict
 from lpgames.game import Action
@@ -50,9 +51,11 @@ def joined(strategies: Verdict, values: Verdict) -> Verdict:
     )
 
 
-def deviation_sentence(player: int, gain: Number, action: Action, where: str, part: float) -> str:
+def deviation_sentence(
+    player: int, gain: Number, action: Action, where: str, part: float, names: Sequence[str] = ()
+) -> str:
     """Describe a profitable deviation, of which `part` arises at the information set `where`."""
-    opening = f"Player {player + 1} gains {float(gain):.6g}"
+    opening = f"Player {player_text(names, player)} gains {float(gain):.6g}"
     if part >= gain * (1 - 1e-9):
         return f"{opening} by playing {str(action)!r} at {where!r}."
     return (

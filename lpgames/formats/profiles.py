@@ -14,7 +14,7 @@ from lpgames.catalog.tree import TreeGame
 from lpgames.core.claims import ONLY_SITUATION, Claim, Strategy
 from lpgames.core.progress import log
 from lpgames.core.rules import Rules
-from lpgames.core.strategies import StrategyReader
+from lpgames.core.strategies import LARGEST_ROUNDING, StrategyReader
 from lpgames.errors import ImperfectRecallError, UnsupportedError
 from lpgames.families.trees.solve.normal_form import (
     PureStrategies,
@@ -56,9 +56,8 @@ class Profiles:
 
     def from_line(self, numbers: Sequence[Any]) -> Claim:
         """Take one of Gambit's lines, with mixed or behaviour strategies."""
-        total = sum(numbers)
         sizes = [] if type(self._game) is TableGame else [self._behaviour_size]
-        if sizes == [len(numbers)] and not self._looks_mixed(total):
+        if sizes == [len(numbers)] and not self._looks_mixed(numbers):
             return self._behaviour(numbers)
         for counts in self._counts:
             if sum(counts) == len(numbers):
@@ -75,10 +74,25 @@ class Profiles:
             problems=(f"Found {len(numbers):,} numbers, but expected {'; or '.join(kinds)}.",)
         )
 
-    def _looks_mixed(self, total: Any) -> bool:
-        """Mixed strategies sum to 1 a player, and behaviour strategies to 1 an information set."""
-        infosets = len(self._infosets)
-        return bool(abs(total - self._tree.players) < abs(total - infosets))
+    def _looks_mixed(self, numbers: Sequence[Any]) -> bool:
+        """Mixed strategies sum to 1 a player, and behaviour strategies to 1 an information set.
+
+        Gambit prints zeros at a set that the player's own strategy avoids, so that does not count.
+        """
+        rest, filled = iter(numbers), set()
+        mixes = {
+            (at.player, at.infoset): list(islice(rest, len(at.actions))) for at in self._infosets
+        }
+        for player, own in enumerate(sequence_form(self._tree, forgetful=True).players):
+            made = [True]
+            for key, parent in zip(own.infosets, own.parent, strict=True):
+                made += [made[parent] and share > 0 for share in mixes[player, key]]
+                if made[parent] or any(mixes[player, key]):
+                    filled.add((player, key))
+        if all(abs(sum(mixes[place]) - 1) <= LARGEST_ROUNDING for place in filled):
+            return False
+        total = sum(numbers)
+        return bool(abs(total - self._tree.players) < abs(total - len(filled)))
 
     @cached_property
     def _tree(self) -> TreeGame:

@@ -5,7 +5,7 @@ misled HiGHS, exact pivots go on from there; Bland's rule on stalls makes them e
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
@@ -27,11 +27,12 @@ _LARGEST_FOR_HIGHS = 10**9
 
 @dataclass(frozen=True)
 class Optimum:
-    """An optimal vertex, and the price of each row."""
+    """An optimal vertex, the price of each row, and the basic variables with their columns."""
 
     value: Rational
     primal: list[Rational]
     dual: list[Rational]
+    basis: dict[int, Vector] = field(default_factory=dict, repr=False, compare=False)
 
 
 def solve_exactly(
@@ -59,6 +60,7 @@ def solve_exactly(
         mpq(dot(objective, levels)),
         [mpq(levels.get(column, 0)) for column in range(len(program.columns))],
         [mpq(prices.get(row, 0)) for row in range(len(program.limits))],
+        {variable: simplex.columns[variable] for variable in simplex.basis},
     )
 
 

@@ -20,9 +20,20 @@ from lpgames.core.proofs import Opinion, Proof
 from lpgames.core.results import Verdict
 from lpgames.core.traits import Traits
 from lpgames.errors import ImperfectRecallError, InputError, UnsupportedError, flag
-from lpgames.families.trees.tasks import commitment, correlation, nash, needs, selection, zero_sum
+from lpgames.families.trees.tasks import (
+    commitment,
+    correlation,
+    many_players,
+    nash,
+    needs,
+    quantal,
+    refinements,
+    selection,
+    zero_sum,
+)
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile
+from lpgames.numerics.saddle.attempts import OWN_INTERIOR_POINT
 
 _JUDGES: dict[str, Callable[[Forms, Claim, float | None], Verdict]] = {
     "correlated": partial(correlation.check_lottery, coarse=False),
@@ -31,6 +42,10 @@ _JUDGES: dict[str, Callable[[Forms, Claim, float | None], Verdict]] = {
     "commitment-by-2": partial(commitment.check_commitment, leader=1),
     "dominance": selection.check_dominance,
     "max-entropy": selection.check_max_entropy,
+    "pure": many_players.check_pure,
+    "subgame-perfect": refinements.check_subgames,
+    "sequential": refinements.check_sequential,
+    "perfect": refinements.check_perfect,
 }
 _LOTTERIES = ("correlated", "coarse-correlated")
 _UTILITIES = "Each value is that player's mix of the payoffs, by the preferences."
@@ -39,7 +54,7 @@ _UTILITIES = "Each value is that player's mix of the payoffs, by the preferences
 class Trees(Family[Profile, Proof]):
     """Solves a game through its sequence form or its normal form, and checks it on its tree."""
 
-    judges = frozenset({"lock", "preferences", "joint"})
+    judges = frozenset({"lock", "preferences", "joint", "rationality"})
 
     @cached_property
     def forms(self) -> Forms:
@@ -48,31 +63,56 @@ class Trees(Family[Profile, Proof]):
         return Forms(preferring, self.problem.lock)
 
     def methods(self) -> Sequence[Method[Profile]]:
-        row, concept, rational = self._row, self._concept, needs.rational_equilibria
+        row, concept, credibly = self._row, self._concept, refinements.credibly
         pair = (needs.two_players, needs.perfect_recall)
-        bimatrix = (rational, *pair)
-        duel = (*bimatrix, needs.constant_sum)
+        duel, many = (*pair, needs.constant_sum), self.problem.rules.players > 2
         # Equilibria agree on a constant sum of utilities, but not on the payoffs behind them.
         compared = ["cross_check"] if self.problem.preferences is None else []
         by_lp = ["exact", "solver", "lock", *compared]
         # A table's two forms are one program, so neither can check the other.
         tree = self.forms.table is None
         programs = [
-            row("sequence", zero_sum.by_sequence_form, duel, by_lp, ["cfr", *["normal"] * tree]),
+            row(
+                "sequence",
+                credibly(zero_sum.by_sequence_form),
+                duel,
+                by_lp,
+                ["cfr", *["normal"] * tree],
+            ),
             row("normal", zero_sum.by_normal_form, duel, by_lp, [*["sequence"] * tree, "cfr"]),
         ][:: 1 if tree else -1]
-        listing = ["exact", "all_equilibria", *compared]
+        compared = [] if many else compared
+        listing, recall = ["exact", "all_equilibria"], needs.recall_or_all_seen
+        cfr = many_players.by_cfr if many else zero_sum.by_cfr
+        enumeration = many_players.by_supports if many else nash.by_enumeration
         return [
             *programs,
-            row("cfr", zero_sum.by_cfr, duel, ["lock", *compared], [one.name for one in programs]),
             row(
-                "backward-induction",
-                nash.by_backward_induction,
-                [rational, needs.perfect_information],
+                "cfr",
+                cfr,
+                [needs.many_or(*duel)],
+                ["lock", *compared],
+                [one.name for one in programs],
             ),
-            row("best-response", nash.by_best_response, [rational, needs.one_player]),
-            row("lemke", nash.by_lemke, bimatrix),
-            row("enumeration", nash.by_enumeration, bimatrix, listing),
+            row("backward-induction", nash.by_backward_induction, [needs.perfect_information]),
+            row("best-response", nash.by_best_response, [needs.one_player]),
+            row("lemke", credibly(nash.by_lemke), pair),
+            row("logit", many_players.by_logit, [needs.several_players, needs.perfect_recall]),
+            row("enumeration", enumeration, [needs.many_or(*pair)], [*listing, *compared]),
+            concept("pure", many_players.by_pure_search, recall, options=listing),
+            concept("subgame-perfect", refinements.by_subgames, recall, options=["exact"]),
+            concept(
+                "sequential", refinements.by_sequential_limit, needs.tree, recall, options=["exact"]
+            ),
+            concept(
+                "perfect", refinements.by_perfection, needs.two_player_table, options=["exact"]
+            ),
+            concept(
+                "qre",
+                quantal.by_quantal_response,
+                needs.perfect_recall,
+                options=["rationality", "fit"],
+            ),
             concept("correlated", partial(correlation.by_correlation, coarse=False)),
             concept("coarse-correlated", partial(correlation.by_correlation, coarse=True)),
             concept("commitment", partial(commitment.by_commitment, leader=0), *pair),
@@ -98,15 +138,20 @@ class Trees(Family[Profile, Proof]):
         )
 
     def _concept(
-        self, name: str, run: Callable[[Forms, Attempt], Iterable[Profile]], *requires: needs.Need
+        self,
+        name: str,
+        run: Callable[[Forms, Attempt], Iterable[Profile]],
+        *requires: needs.Need,
+        options: Sequence[str] = ("exact", "solver"),
     ) -> Method[Profile]:
-        return replace(self._row(name, run, requires, ("exact", "solver")), concept=name)
+        return replace(self._row(name, run, requires, options), concept=name)
 
     def defaults(
         self, valid: Sequence[Method[Profile]], options: Options
     ) -> Sequence[Method[Profile]]:
-        """List all equilibria only when asked to."""
-        return [row for row in valid if options.all_equilibria or row.name != "enumeration"][:1]
+        """Prefer backward induction. Lists and CFR serve only what nothing else takes."""
+        rank = {"backward-induction": -1, "enumeration": 1, "cfr": 2}
+        return sorted(valid, key=lambda row: rank.get(row.name, 0))[:1]
 
     def traits(self) -> Traits:
         return self._traits
@@ -146,9 +191,13 @@ class Trees(Family[Profile, Proof]):
     def second_opinions(self, proof: Proof, attempt: Attempt) -> Iterator[Opinion]:
         if attempt.method == "enumeration":
             yield nash.lemke_in_list(self.forms, proof)
+        elif proof.details.get("solver") == OWN_INTERIOR_POINT:
+            yield from zero_sum.opinion_of_cvxpy(self.forms)
 
     def check(self, claim: Claim, standard: Standard) -> Verdict:
         concept, tolerance = standard.concept or NASH, standard.tolerance
+        if standard.rationality is not None and concept != "qre":
+            raise InputError(f"{flag('rationality')} applies only to the concept 'qre'.")
         if concept == NASH:
             verdict = self.forms.judge(
                 claim.strategies, tolerance=tolerance, player=standard.player
@@ -158,6 +207,8 @@ class Trees(Family[Profile, Proof]):
             raise UnsupportedError(f"{option} does not apply to the concept {concept!r}.")
         elif claim.joint is not None and concept not in _LOTTERIES:
             raise InputError(f"The concept {concept!r} takes one strategy a player.")
+        elif concept == "qre":
+            verdict = quantal.check_quantal(self.forms, claim, tolerance, standard.rationality)
         else:
             verdict = _JUDGES[concept](self.forms, claim, tolerance)
         guarantee = verdict.guarantee

@@ -6,7 +6,7 @@ that path is polished into an equilibrium. A state that then wants to switch joi
 ones. The search can fail, and gives the best that it found.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from lpgames.core.arrays import Bools, Floats, Ints
 from lpgames.numerics.markov.chains import ending_at, total_reward
 from lpgames.numerics.markov.stochastic_game import StochasticGame
+from lpgames.numerics.paths import by_differences, follow
 
 _MOST_CONTESTED_CHOICES = 120
 _GOOD_ENOUGH = 2e-14
@@ -102,35 +103,11 @@ def _starts(core: _Core, guess: Floats, unit: float) -> Iterator[Floats]:
 
     yield guess
     milestone = 4.0
-    for point in _path(imbalance, len(guess)):
+    for point in follow(by_differences(imbalance), np.zeros(len(guess) + 1), _PATH_STEPS):
         if point[-1] > milestone:
             yield core.softmax(point[:-1])
             milestone = 4 * point[-1]
         if not 0 <= point[-1] < _SHARPEST:
-            return
-
-
-def _path(imbalance: Callable[[Floats], Floats], size: int) -> Iterator[Floats]:
-    """Follow ``imbalance = 0`` from the origin by arc length, so that the path may turn back."""
-    point, length = np.zeros(size + 1), 0.1
-    heading = np.append(-imbalance(np.eye(size + 1)[-1]), 1)
-    heading /= np.linalg.norm(heading)
-    nudges = np.eye(size + 1) * 1e-6
-    for _ in range(_PATH_STEPS):
-        trial = point + length * heading
-        here = imbalance(trial)
-        slopes = np.column_stack([imbalance(trial + nudge) - here for nudge in nudges]) / 1e-6
-        inverse = np.linalg.pinv(np.vstack([slopes, heading]))
-        corrections = []
-        for _ in range(4):
-            corrections.append(inverse[:, :-1] @ imbalance(trial))
-            trial = trial - corrections[-1]
-        tangent = inverse[:, -1] / np.linalg.norm(inverse[:, -1])
-        settled = abs(corrections[-1]).max() < 1e-4 and abs(corrections[0]).max() < 0.3
-        if settled and tangent @ heading > 0.95:
-            point, heading, length = trial, tangent, length * 1.6
-            yield point
-        elif (length := length / 2) < 1e-7:
             return
 
 

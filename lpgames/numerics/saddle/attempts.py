@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from lpgames.numerics.saddle.programs import (
     Plans,
     exact_plans,
     float_plans,
+    interior_plans,
     precise_plans,
     tableau_plans,
 )
@@ -32,6 +33,8 @@ EXACT_SIDE = 64
 
 EXACT_ENTRIES = 70_000
 """In both cases, the payoff matrix has at most this many entries."""
+
+OWN_INTERIOR_POINT = "dense interior point"
 
 _FALLBACK_ENTRIES = 300_000
 _FALLBACK_PIVOTS = 2000
@@ -129,6 +132,8 @@ def _candidates(program: Bilinear, named: lp.Backend | None) -> Iterator[tuple[s
         return
     size = program.matrix.size
     highs = lp.DENSE_INTERIOR_POINT if size > _INTERIOR_POINT_ENTRIES else lp.SIMPLEX
+    if size > _INTERIOR_POINT_ENTRIES:
+        yield from ((OWN_INTERIOR_POINT, plans) for plans in islice(interior_plans(program), 3))
     yield by_cvxpy(highs)
     yield "tableau", tableau_plans(program, np.float64)
     yield "tableau", tableau_plans(program, np.longdouble)

@@ -5,7 +5,7 @@ and negative ones by half, and round ``t`` has weight ``t^2`` in the average pla
 plans approach an equilibrium; how closely is for the verifier to say.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +58,42 @@ def discounted_cfr(game: Bilinear, *, most_work: float) -> Iterator[Progress]:
         first, second = (side.plan_total / side.plan_total[0] for side in sides)
         gap = _best_response(sides[0], second) + _best_response(sides[1], first)
         yield Progress(rounds, gap * game.scale, (first.tolist(), second.tolist()))
+
+
+def many_player_cfr(
+    players: Sequence[Sequences], cells: Ints, payoffs: Floats, *, most_work: float
+) -> Iterator[tuple[float, list[Floats]]]:
+    """Yield the average plans and their gap. With three or more players it need not shrink.
+
+    `cells` and `payoffs` give each player's sequence and payoff, times chance, in each ending.
+    """
+    count, endings = cells.shape[1], np.arange(cells.shape[1])
+    sides = [
+        _side(own, csr_array((earned, (sequences, endings)), shape=(len(own), count)))
+        for own, sequences, earned in zip(players, cells, payoffs, strict=True)
+    ]
+
+    def others(player: int, plans: list[Floats]) -> Floats:
+        reach = np.ones(count)
+        for other, plan in enumerate(plans):
+            if other != player:
+                reach *= plan[cells[other]]
+        return reach
+
+    for side in sides:
+        _match_regrets(side)
+    current, report = [side.plan for side in sides], 10
+    last = max(report, int(most_work / (len(sides) ** 2 * (count + _WORK_OF_CALLS))))
+    for number in range(1, last + 1):
+        for player, side in enumerate(sides):
+            _update(side, others(player, current), number)
+        if number in (report, last):
+            plans, gap = [side.plan_total / side.plan_total[0] for side in sides], 0.0
+            for player, side in enumerate(sides):
+                reach = others(player, plans)
+                gap += _best_response(side, reach) - plans[player] @ _immediate_worth(side, reach)
+            report += 10 + number // 8
+            yield float(gap), plans
 
 
 def _side(own: Sequences, payoffs: csr_array) -> _Side:

@@ -32,26 +32,32 @@ _ALWAYS_EXACT = 30
 _MOST_FOR_EXACT = 2_000
 _MOST_STARTS = 512
 _MOST_FALSE_ENDS = 10
+_SMALLEST_FLOAT_FLOOR = 1e-9
 
 Payoffs: TypeAlias = list[Vector]
 """One player's payoffs, by their own sequence and then by the other's."""
 
 
 def best_sequences(
-    players: tuple[Sequences, ...], payoffs: list[Payoffs], seed: int
+    players: tuple[Sequences, ...],
+    payoffs: list[Payoffs],
+    seed: int,
+    floors: Sequence[Vector] = ({}, {}),
 ) -> Iterator[list[list[int]]]:
     """Give, for each path that ends, each player's sequences that are as good as any.
 
-    A path in floats may end at a wrong answer. The last path is exact, size permitting.
+    A path in floats may end at a wrong answer. The last path is exact, size permitting. `floors`
+    are the least weights of each player's sequences.
     """
     size, generator = sum(len(own) - 1 for own in players), random.Random(seed)
     work = 0
-    if size > _ALWAYS_EXACT:
-        work = yield from _Starts(players, payoffs, float, generator).repeat()
+    visible = all(floor > _SMALLEST_FLOAT_FLOOR for own in floors for floor in own.values())
+    if size > _ALWAYS_EXACT and visible:
+        work = yield from _Starts(players, payoffs, floors, float, generator).repeat()
     # Rationals mend rounding. They are no help with paths that were too long even for floats.
     if size <= _MOST_FOR_EXACT and work < MOST_FLOAT_WORK:
         with task("Exact pivots"):
-            _, best = _Starts(players, payoffs, mpq, generator).follow(0, MOST_EXACT_WORK)
+            _, best = _Starts(players, payoffs, floors, mpq, generator).follow(0, MOST_EXACT_WORK)
         if best:
             yield best
 
@@ -68,14 +74,15 @@ def pure_plan(own: Sequences, moves: Sequence[int]) -> list[int]:
 class _Starts:
     """States the problem with a pair of variables for each sequence but the empty ones.
 
-    For a default, `w` is its weight and `z` how far it falls short of the best. For any other
-    sequence it is the other way round.
+    For a default, `w` is its weight above its floor, and `z` how far it falls short of the best.
+    For any other sequence it is the other way round.
     """
 
     def __init__(
         self,
         players: tuple[Sequences, ...],
         payoffs: list[Payoffs],
+        floors: Sequence[Vector],
         number: Any,
         generator: random.Random,
     ) -> None:
@@ -86,6 +93,10 @@ class _Starts:
         for matrix, rows in zip(self._matrices, payoffs, strict=True):
             for sequence, row in enumerate(rows):
                 matrix[sequence, list(row)] = list(row.values())
+        self._floors = [
+            np.array([number(least.get(sequence, 0)) for sequence in range(len(own))])
+            for own, least in zip(players, floors, strict=True)
+        ]
 
     def repeat(self) -> Generator[list[list[int]], None, int]:
         """Try budgets of 1, 2, 1, 4, 1, 2, 1, 8, ... units, which gives each length equal time.
@@ -122,7 +133,14 @@ class _Starts:
     def _defaults(self, penalised: int) -> list[list[int]]:
         own, other = self._players[penalised], self._players[1 - penalised]
         drawn = [self._generator.randrange(*own.first[i : i + 2]) for i in range(len(own.parent))]
-        worth = self._matrices[1 - penalised][:, pure_plan(own, drawn)].sum(axis=1)
+        plan = self._floors[penalised].copy()
+        plan[0] = self._number(1)
+        for index, move in enumerate(drawn):
+            plan[move] += (
+                plan[own.parent[index]] - plan[own.first[index] : own.first[index + 1]].sum()
+            )
+        played = np.flatnonzero(plan)
+        worth = self._matrices[1 - penalised][:, played].dot(plan[played])
         reply = other.best_moves(worth.tolist())
         return [reply, drawn] if penalised else [drawn, reply]
 
@@ -145,6 +163,9 @@ class _Starts:
             tableau[np.ix_(rests, moves)] = weights[free[player]].T
             tableau[moves, -3] = self._number(int(player == penalised))
             tableau[moves, -2], tableau[rests, -2] = -gains[:, 0], weights[0]
+            if (mine := self._floors[player]).any() | (theirs := self._floors[rival]).any():
+                tableau[moves, -2] -= gains[:, free[rival]].dot(theirs[free[rival]])
+                tableau[rests, -2] += mine[free[player]].dot(weights[free[player]]) - mine[chosen]
         noise = [self._generator.randint(10**6, 2 * 10**6) for _ in tableau]
         tableau[:, -1] = [self._number(amount) / 10**6 for amount in noise]
         return tableau

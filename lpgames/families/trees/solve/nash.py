@@ -6,7 +6,9 @@ says which sequences are as good as the best. That fixes both plans by two linea
 are solved, and the plans tested, in rationals.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
+from itertools import chain, product
 
 import numpy as np
 from gmpy2 import mpq
@@ -17,7 +19,7 @@ from lpgames.core.exact import Rational, rationals
 from lpgames.errors import TooLargeError, flag
 from lpgames.families.trees.solve.lemke_starts import Payoffs, best_sequences, pure_plan
 from lpgames.families.trees.solve.sequence_form import SequenceForm, table_sequences
-from lpgames.numerics.elimination import Factors, Vector, dot
+from lpgames.numerics.elimination import Factors, Vector, dot, subtract
 from lpgames.numerics.saddle.programs import constraint_rows
 from lpgames.numerics.saddle.sequences import Sequences
 
@@ -41,9 +43,9 @@ def nash_policy(form: SequenceForm, *, seed: int = 0) -> Policy:
             f"This game has {size:,} sequences. The limit for a Nash equilibrium of a game that "
             f"is not constant-sum is {MOST_SEQUENCES:,}."
         )
-    payoffs = [_scaled_payoffs(form, player) for player in (0, 1)]
+    payoffs = [scaled_payoffs(form, player) for player in (0, 1)]
     for best in best_sequences(form.players, payoffs, seed):
-        if policy := _policy_at(form.players, payoffs, best):
+        if policy := policy_at(form.players, payoffs, best):
             return policy
     raise TooLargeError(
         "Lemke's algorithm reached its limit on work before it found an equilibrium. "
@@ -70,16 +72,14 @@ def table_equilibrium(table: TableGame, *, seed: int = 0) -> Policy:
 
 
 def table_form(table: TableGame) -> SequenceForm:
-    """Give a two-player table's sequence form, without walking it as a tree."""
-    first, second = rationals(table.fractions)
-    cells: dict[tuple[int, ...], list[Rational]] = {
-        (row + 1, column + 1): [1, earned, second[row, column]]
-        for (row, column), earned in np.ndenumerate(first)
-    }
+    """Give a table's sequence form, without walking it as a tree."""
+    places = product(*(range(1, len(names) + 1) for names in table.labels))
+    payoffs = rationals(table.fractions).reshape(table.players, -1).T.tolist()
+    cells = {place: [1, *earned] for place, earned in zip(places, payoffs, strict=True)}
     return SequenceForm(table_sequences(table), cells, table.constant_sum)
 
 
-def _scaled_payoffs(form: SequenceForm, player: int) -> Payoffs:
+def scaled_payoffs(form: SequenceForm, player: int) -> Payoffs:
     """Centre the payoffs on their median and fit them to [-1, 1], which moves no equilibrium."""
     cells = {place: (cell[0], cell[1 + player]) for place, cell in form.cells.items() if cell[0]}
     median = sorted(earned / chance for chance, earned in cells.values())[len(cells) // 2]
@@ -92,14 +92,11 @@ def _scaled_payoffs(form: SequenceForm, player: int) -> Payoffs:
     return rows
 
 
-def _policy_at(
+def policy_at(
     players: tuple[Sequences, ...], payoffs: list[Payoffs], best: list[list[int]]
 ) -> Policy | None:
     """Solve for the plans that a basis stands for. Give None unless they are an equilibrium."""
-    plans = [
-        _equalising_plan(players[own], best[own], players[1 - own], best[1 - own], payoffs[1 - own])
-        for own in (0, 1)
-    ]
+    plans = [equalising_plans(players, payoffs, best, player)[0] for player in (0, 1)]
     if not all(plan and min(plan.values()) >= 0 for plan in plans):
         return None
     policy = []
@@ -111,21 +108,27 @@ def _policy_at(
     return tuple(policy)
 
 
-def _equalising_plan(
-    own: Sequences, played: list[int], other: Sequences, equal: list[int], payoffs: Payoffs
-) -> Vector:
-    """Find the plan on `played` against which the other's sequences `equal` lose nothing.
+def equalising_plans(
+    players: tuple[Sequences, ...],
+    payoffs: list[Payoffs],
+    best: list[list[int]],
+    player: int,
+    floors: Sequence[Vector] = ({},),
+) -> list[Vector]:
+    """Find the plan on a player's `best` sequences against which the other's lose nothing.
 
-    The unknowns are that plan and the worth of each of the other's information sets.
+    The unknowns are that plan and the worth of each of the other's information sets. Sequences
+    that are not best keep their `floors`, which like the answer have a term for each power of a
+    tremble. The terms are empty if there is no such plan.
     """
-    size = len(equal) + len(own.first)
-    if size != len(played) + len(other.first):
-        return {}
-    columns: dict[int, Vector] = {sequence: {} for sequence in played}
+    own, other, played, equal = players[player], players[1 - player], best[player], best[1 - player]
+    if len(equal) + len(own.first) != len(played) + len(other.first):
+        return [{} for _ in floors]
+    columns: dict[int, Vector] = {s: {} for s in chain(played, *floors)}
     row_of = {sequence: row for row, sequence in enumerate(equal)}
     for sequence, row in row_of.items():
-        for reply in payoffs[sequence].keys() & columns.keys():
-            columns[reply][row] = payoffs[sequence][reply]
+        for reply in (earned := payoffs[1 - player][sequence]).keys() & columns.keys():
+            columns[reply][row] = earned[reply]
     for row, constraint in enumerate(constraint_rows(own), len(equal)):
         for sequence in constraint.keys() & columns.keys():
             columns[sequence][row] = constraint[sequence]
@@ -133,9 +136,15 @@ def _equalising_plan(
         {row_of[sequence]: -sign for sequence, sign in constraint.items() if sequence in row_of}
         for constraint in constraint_rows(other)
     ]
-    factors = Factors([*columns.values(), *worths])
-    solved = {} if factors.spare_rows else factors.solve({len(equal): mpq(1)})
-    return {played[place]: weight for place, weight in solved.items() if place < len(played)}
+    factors, plans = Factors([*map(columns.__getitem__, played), *worths]), []
+    for power, floor in enumerate(floors):
+        target = {} if power else {len(equal): mpq(1)}
+        for sequence, weight in floor.items():
+            subtract(target, weight, columns[sequence])
+        solved = {} if factors.spare_rows else factors.solve(target)
+        plans.append({played[place]: solved[place] for place in solved if place < len(played)})
+        subtract(plans[-1], -1, floor)
+    return plans
 
 
 def _best_payoff(own: Sequences, worth: list[Rational]) -> Rational:

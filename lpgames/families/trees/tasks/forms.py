@@ -93,11 +93,11 @@ class Forms:
 
     def mended(self, policy: Policy, *, exact: bool = True) -> Policy | None:
         """Replace each action that is worse than another at all of its nodes; see `Mender`."""
-        return policy if self.table else self._mender.mended(policy, 1e-13 if exact else 1e-9)
+        return policy if self.table else self.mender.mended(policy, 1e-13 if exact else 1e-9)
 
     @cached_property
-    def _mender(self) -> Mender:
-        return Mender(self.verifier.histories, list(self.verifier.locked))
+    def mender(self) -> Mender:
+        return Mender(self.verifier.histories, self.verifier.locked)
 
     def proven_table(self, purpose: str, most_cells: int) -> ProvenTable:
         """Give the table of pure strategies, or refuse one that is too large for `purpose`."""

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
+from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Policy
 from lpgames.core.family import Attempt
-from lpgames.core.numbers import as_fraction
+from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.proofs import Opinion, Proof, Views
 from lpgames.core.results import Verdict
 from lpgames.errors import CertificationError, ImperfectRecallError, flag
@@ -16,8 +17,9 @@ from lpgames.families.trees.solve.extreme_equilibria import MOST_STRATEGIES, Mix
 from lpgames.families.trees.solve.induction import subgame_perfect_policy
 from lpgames.families.trees.solve.nash import nash_policy, table_equilibrium, table_form
 from lpgames.families.trees.tasks.forms import Forms, ProvenTable, table_policy
-from lpgames.families.trees.tasks.profiles import Profile, judge_exactly, passed
+from lpgames.families.trees.tasks.profiles import Profile, passed
 from lpgames.families.trees.verify.forgetful import forgetful_response
+from lpgames.families.trees.verify.table import check_table
 from lpgames.families.trees.views import equilibria as listing
 from lpgames.families.trees.views.strategy import profile_views
 
@@ -66,6 +68,7 @@ def by_best_response(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         (moves,) = form.players
         worth = [form.cells.get((sequence,), [0, 0])[1] for sequence in range(len(moves))]
         policy = (moves.behaviour([0] * len(moves), worth),)
+        policy = forms.mended(policy) or policy  # The form is blind to what chance rules out.
     yield _LonePlay(policy, bool(attempt.options.exact), tolerance=attempt.options.tolerance)
 
 
@@ -80,28 +83,52 @@ def _forgetful_play(forms: Forms) -> Policy:
 
 
 @dataclass(frozen=True)
-class _Enumeration(Profile):
-    """Extreme equilibria of the game's table. The first is the policy."""
+class Listing(Profile):
+    """Equilibria of the game's `table`, of one `kind`. The first is the policy.
 
-    equilibria: Sequence[tuple[Mix, Mix]]
+    `coverage` says how complete the list is. The `continua` are places in it that stand for many.
+    """
+
+    table: TableGame
+    equilibria: Sequence[Sequence[Sequence[Number]]]
+    kind: str
+    coverage: str = ""
+    continua: frozenset[int] = frozenset()
 
     def certify(self, forms: Forms) -> Proof | Verdict:
-        table, sign, found = _listed_table(forms).table, forms.rules.sign, []
-        for mixes in self.equilibria:
-            values = passed(judge_exactly(table, table_policy(table, mixes))).values or ()
-            found.append(listing.Equilibrium(mixes, [sign * value for value in values]))
+        table, sign, found = self.table, forms.rules.sign, []
+        for place, mixes in enumerate(self.equilibria):
+            exact = not isinstance(mixes[0][0], float)
+            verdict = check_table(
+                table,
+                dict(enumerate(table_policy(table, mixes))),
+                tolerance=0.0 if exact else self.tolerance,
+                share=self.share,
+                exact=True,
+            )
+            values = [sign * (v if exact else float(v)) for v in passed(verdict).values or ()]
+            found.append(listing.Equilibrium(mixes, values, place in self.continua))
         usual = profile_views(forms.game, self.policy, sign)
-        count = f"{len(found):,} extreme {'equilibrium' if len(found) == 1 else 'equilibria'}"
+        kind = f"{self.kind} {'equilibrium' if len(found) == 1 else 'equilibria'}".strip()
+        evidence = [
+            f"Found {len(found):,} {kind}, and checked each by best responses.",
+            self.coverage,
+            "There is a continuum: each marked row is one point of it." * bool(self.continua),
+            "The values are those of the first.",
+        ]
         return Proof.of(
             self.verdict(forms),
             self.policy,
-            f"Found {count}, and checked each by best responses. "
-            "The values are those of the first.",
-            exact=True,
+            " ".join(filter(None, evidence)),
+            exact=self.exact,
             details={"equilibria": [listing.as_data(table, one) for one in found]},
             views=Views(
                 {**usual.tables, "equilibria": partial(listing.frame, table, found)},
-                {"Extreme equilibria": partial(listing.overview, table, found)},
+                {
+                    f"{self.kind} equilibria".strip().capitalize(): partial(
+                        listing.overview, table, found
+                    )
+                },
                 usual.figures,
             ),
         )
@@ -121,7 +148,7 @@ def by_enumeration(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         return Fraction(sum(p * q * totals[row, at] for row, p in rows for at, q in columns))
 
     found = sorted(extreme_equilibria(form.table.fractions), key=total, reverse=True)
-    yield _Enumeration(form.policy(found[0]), found)
+    yield Listing(form.policy(found[0]), form.table, found, "extreme")
 
 
 def lemke_in_list(forms: Forms, proof: Proof) -> Opinion:

@@ -38,13 +38,26 @@ def two_players(traits: Traits) -> Refusal:
     return _unless(traits.players == 2, "a game for two players")
 
 
-def rational_equilibria(traits: Traits) -> Refusal:
-    if traits.players > 2 and (traits.hidden or traits.simultaneous):
-        return UnsupportedError(
-            f"This game has {traits.players} players and hidden or simultaneous moves. Its "
-            "Nash equilibria can be irrational, and no linear program finds them."
-        )
-    return None
+def several_players(traits: Traits) -> Refusal:
+    return _unless(traits.players > 1, "a game for two or more players")
+
+
+def many_or(*needs: Need) -> Need:
+    """Take three or more players with perfect recall, or else what meets `needs`."""
+    return lambda traits: (perfect_recall if traits.players > 2 else all_of(*needs))(traits)
+
+
+def recall_or_all_seen(traits: Traits) -> Refusal:
+    return perfect_information(traits) and perfect_recall(traits)
+
+
+def tree(traits: Traits) -> Refusal:
+    return _unless(not traits.table, "a tree; in a payoff table every equilibrium is sequential")
+
+
+def two_player_table(traits: Traits) -> Refusal:
+    met = traits.table and traits.players == 2
+    return _unless(met, "a two-player payoff table, such as `lpgames table` writes")
 
 
 def perfect_recall(traits: Traits) -> Refusal:

@@ -17,6 +17,9 @@ from lpgames.families.trees.verify.table import check_table
 from lpgames.families.trees.views.strategy import profile_views
 from lpgames.numerics import lp
 
+FLOAT_SHARE = 1e-9
+"""An equilibrium that may be irrational is held to this share of the stakes."""
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -26,6 +29,8 @@ class Profile:
     ----------
     tolerance, share
         The largest sum of gains that passes, or None for `share` of the stakes.
+    method
+        What found it, if not the method that was run.
     """
 
     policy: Policy
@@ -33,6 +38,7 @@ class Profile:
     tolerance: float | None = field(default=0.0, kw_only=True)
     share: float = field(default=SOLVE_SHARE, kw_only=True)
     details: Mapping[str, object] = field(default_factory=dict, kw_only=True)
+    method: str | None = field(default=None, kw_only=True)
 
     def verdict(self, forms: Forms) -> Verdict:
         """Compute each player's best response from the rules."""
@@ -53,7 +59,13 @@ class Profile:
         views = profile_views(forms.game, self.policy, forms.rules.sign)
         details |= self.details
         return Proof.of(
-            verdict, self.policy, evidence, exact=self.exact, details=details, views=views
+            verdict,
+            self.policy,
+            evidence,
+            exact=self.exact,
+            details=details,
+            views=views,
+            method=self.method,
         )
 
     def values(self, forms: Forms) -> tuple[Number, ...]:

@@ -74,7 +74,7 @@ def check_table(
 
     def explain(mover: int, gain: Number) -> str:
         action = game.labels[mover][int(worths[mover].argmax())]
-        return deviation_sentence(mover, gain, action, "start", float(gain))
+        return deviation_sentence(mover, gain, action, "start", float(gain), game.player_names)
 
     total = game.constant_sum if game.players == 2 else None
     return profile_verdict(values, best, total, tolerance, explain, reader.notes(), exact=exact)

@@ -21,6 +21,7 @@ from lpgames.core.strategies import StrategyReader
 from lpgames.core.tolerances import LOCK_SLACK, joint_stakes, spread_in_play
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
 from lpgames.errors import CertificationError, ImperfectRecallError, InputError
+from lpgames.families.trees.model.names import infoset_title
 from lpgames.families.trees.verify.bernstein import Point
 from lpgames.families.trees.verify.forgetful import forgetful_response, visits_and_worths
 from lpgames.families.trees.verify.histories import CHANCE, Histories, Infoset, list_histories
@@ -89,7 +90,7 @@ class TreeVerifier:
         if exact is None:
             exact = tolerance == 0 or len(self.histories.infoset_of) <= _MOST_MOVES_FOR_FRACTIONS
         reader = StrategyReader(strategies, exact=exact)
-        with _wide_floats():
+        with wide_floats():
             probability = self._read(reader, player, exact)
             problems = reader.problems() or self._breaches_of_lock(probability, player)
             if problems:
@@ -239,7 +240,7 @@ class TreeVerifier:
 
     def action_reports(self, strategies: Mapping[int, Strategy]) -> list[ActionReport]:
         """Give each action's reach and expected value, under well-formed strategies."""
-        with _wide_floats():
+        with wide_floats():
             probability = self._read(StrategyReader(strategies, exact=False), None, exact=False)
             return [
                 ActionReport(
@@ -274,7 +275,9 @@ class TreeVerifier:
 
 def _explain(response: Response, player: int, gain: Number) -> str:
     infoset, action, part = response.largest_deviation()
-    return deviation_sentence(player, gain, action, infoset.name, float(part))
+    game = response.histories.game
+    where, names = infoset_title(game, *infoset[:3]), Rules(game).player_names
+    return deviation_sentence(player, gain, action, where, float(part), names)
 
 
 def _explain_plan(
@@ -307,8 +310,9 @@ def _read_lock(histories: Histories, lock: Mapping[int, Strategy]) -> dict[int, 
 
 
 @contextmanager
-def _wide_floats() -> Iterator[None]:
-    with gmpy2.context(precision=_PRECISION):
+def wide_floats() -> Iterator[None]:
+    """Compute in floats whose rounding and range cannot matter."""
+    with gmpy2.context(precision=_PRECISION, emin=gmpy2.get_emin_min()):
         yield
 
 

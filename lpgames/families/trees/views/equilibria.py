@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Policy
-from lpgames.core.display import cell_text
+from lpgames.core.display import cell_text, player_text
 from lpgames.core.numbers import Number, fraction_text
 from lpgames.game import Action
 
@@ -17,10 +17,15 @@ Joint: TypeAlias = Mapping[tuple[Action, ...], Number]
 
 
 class Equilibrium(NamedTuple):
-    """A mix and a value for each player."""
+    """A mix and a value for each player, in fractions or floats. It may stand for a continuum."""
 
-    mixes: Sequence[Sequence[Fraction]]
+    mixes: Sequence[Sequence[Number]]
     values: Sequence[Number]
+    continuum: bool = False
+
+    @property
+    def exact(self) -> bool:
+        return not isinstance(self.mixes[0][0], float)
 
 
 class Removed(NamedTuple):
@@ -46,21 +51,30 @@ def mix_text(mix: Mapping[str, Number]) -> str:
 
 def as_data(table: TableGame, equilibrium: Equilibrium) -> dict[str, Any]:
     """Give one equilibrium for JSON. Strategies that are never played are left out."""
-    mixes = _played(table, equilibrium)
+    mixes, exact = _played(table, equilibrium), equilibrium.exact
+    texts = [{name: fraction_text(mix[name]) for name in mix} for mix in mixes]
     return {
         "values": list(map(float, equilibrium.values)),
-        "exact": list(map(fraction_text, equilibrium.values)),
+        "exact": list(map(fraction_text, equilibrium.values)) if exact else None,
         "strategies": [{name: float(mix[name]) for name in mix} for mix in mixes],
-        "exact_strategies": [{name: fraction_text(mix[name]) for name in mix} for mix in mixes],
+        "exact_strategies": texts if exact else None,
+        **({"continuum": True} if equilibrium.continuum else {}),
     }
 
 
 def frame(table: TableGame, found: Sequence[Equilibrium]) -> "pd.DataFrame":
     """List every strategy that is played, in every equilibrium."""
     rows = [
-        (number, player + 1, name, float(share), share, float(equilibrium.values[player]))
-        for number, equilibrium in enumerate(found, 1)
-        for player, mix in enumerate(_played(table, equilibrium))
+        (
+            number,
+            player + 1,
+            name,
+            float(share),
+            share if one.exact else None,
+            float(one.values[player]),
+        )
+        for number, one in enumerate(found, 1)
+        for player, mix in enumerate(_played(table, one))
         for name, share in mix.items()
     ]
     return _frame(rows, "equilibrium", "player", "strategy", "probability", "exact", "value")
@@ -72,10 +86,14 @@ def overview(table: TableGame, found: Sequence[Equilibrium]) -> "pd.DataFrame":
         (number, *equilibrium.values, *map(mix_text, _played(table, equilibrium)))
         for number, equilibrium in enumerate(found, 1)
     ]
-    return _frame(rows, "no.", "value 1", "value 2", "player 1", "player 2")
+    players = range(table.players)
+    titles = (f"player {player_text(table.player_names, player)}" for player in players)
+    listed = _frame(rows, "no.", *(f"value {player + 1}" for player in players), *titles)
+    marks = ["yes" * one.continuum for one in found]
+    return listed.assign(continuum=marks) if any(marks) else listed
 
 
-def _played(table: TableGame, equilibrium: Equilibrium) -> list[dict[str, Fraction]]:
+def _played(table: TableGame, equilibrium: Equilibrium) -> list[dict[str, Number]]:
     return [
         {name: share for name, share in zip(names, mix, strict=True) if share}
         for names, mix in zip(table.labels, equilibrium.mixes, strict=True)

@@ -14,6 +14,7 @@ from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.rules import Rules
 from lpgames.core.strategies import StrategyReader
 from lpgames.errors import InputError, TooLargeError
+from lpgames.families.trees.model.names import infoset_title, player_title
 from lpgames.families.trees.verify.histories import CHANCE, Histories, list_histories
 from lpgames.families.trees.views.heat_map import shortened
 from lpgames.game import Game
@@ -64,7 +65,7 @@ def tree_figure(game: Game, policy: Policy | None = None) -> Figure:
     _draw_information_sets(panel, nodes)
     panel.set(xlim=(-0.4, levels + 0.8), ylim=(leaves - 0.4, -0.6))
     panel.set_axis_off()
-    figure.legend(handles=_legend(nodes), loc="outside upper center", ncols=4, frameon=False)
+    figure.legend(handles=_legend(game, nodes), loc="outside upper center", ncols=4, frameon=False)
     return figure
 
 
@@ -80,7 +81,8 @@ def _layout(game: Game, policy: Policy | None) -> list[_Node]:
         if parent.depth == MOST_LEVELS:
             raise TooLargeError(_TOO_LARGE)
         if (index := histories.infoset_of[move]) != CHANCE:
-            parent.player, parent.infoset, parent.name, actions, moves = histories.infosets[index]
+            parent.player, parent.infoset, name, actions, moves = histories.infosets[index]
+            parent.name = infoset_title(game, parent.player, parent.infoset, name)
             action = actions[move - moves.start]
         nodes.append(_Node(parent.depth + 1))
         parent.branches.append((str(action), chances.get(move), nodes[-1]))
@@ -112,9 +114,9 @@ def _draw_node(panel: Any, node: _Node) -> None:
         panel.text(node.depth + 0.06, node.height, text, va="center", fontsize=9)
         return
     panel.plot(node.depth, node.height, _marker(node), color=node.colour, ms=8, zorder=3)
-    # Where dashes cross, the name still tells the sets apart. It is the one in strategy files.
+    # Where dashes cross, the name still tells the sets apart. It opens with the one in files.
     panel.annotate(
-        literal(shortened(node.name, 14)),
+        literal(shortened(node.name, 18)),
         (node.depth, node.height),
         (-5, -5),
         textcoords="offset points",
@@ -153,9 +155,11 @@ def _draw_information_sets(panel: Any, nodes: list[_Node]) -> None:
             panel.annotate("", *ends, arrowprops={**line, "color": one.colour, "lw": 1})
 
 
-def _legend(nodes: list[_Node]) -> list[Line2D]:
+def _legend(game: Game, nodes: list[_Node]) -> list[Line2D]:
     movers = {
-        "Chance" if node.player is None else f"Player {node.player + 1}": node
+        "Chance"
+        if node.player is None
+        else literal(shortened(player_title(game, node.player), 32)): node
         for node in nodes
         if node.branches
     }
