@@ -12,8 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from lpgames.catalog.cards import BOARD_CARDS, CLASSES, COMBINATIONS, DECK, class_of
-from lpgames.core.arrays import Ints
+from lpgames.catalog.cards import (
+    BOARD_CARDS,
+    CLASS_COMBINATIONS,
+    CLASSES,
+    COMBINATIONS,
+    DECK,
+    class_of,
+)
+from lpgames.core.arrays import Array, Ints
 from lpgames.errors import InputError, unknown_name
 
 FORMAT = 1
@@ -58,7 +65,32 @@ def deal_counts() -> Ints:
     return _frozen(np.add.reduceat(by_row, starts, axis=0))
 
 
-def _frozen(table: Ints) -> Ints:
+@cache
+def triple_counts(first: str) -> Array:
+    """Count the ways to deal `first`, the row's class and the column's to three players.
+
+    >>> triple_counts("AA")[0, :2].tolist(), int(triple_counts("AA")[14, 28])  # The last: KK, QQ
+    ([0, 0], 216)
+    """
+    # Every combination of a class blocks alike, up to the names of the suits.
+    held = CLASS_COMBINATIONS[first]
+    cards, classes = _cards_and_classes()
+    free = ~cards[:, held[0]].any(axis=1)
+    left, holding = classes[free].sum(axis=0), cards[free].T @ classes[free]
+    # Take out the pairs that share a card. A combination shares two with itself.
+    pairs = np.outer(left, left) - holding.T @ holding + np.diag(left)
+    return _frozen((len(held) * pairs).astype(np.int16))
+
+
+@cache
+def _cards_and_classes() -> tuple[Array, Array]:
+    """Mark each combination's two cards, and its class."""
+    cards = np.eye(len(DECK), dtype=np.float32)[np.array(COMBINATIONS)].sum(axis=1)
+    classes = np.eye(len(CLASSES), dtype=np.float32)[[PLACES[class_of(h)] for h in COMBINATIONS]]
+    return cards, classes
+
+
+def _frozen(table: Array) -> Array:
     table.flags.writeable = False
     return table
 

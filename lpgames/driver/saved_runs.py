@@ -68,6 +68,8 @@ def with_summary_checked(verdict: Verdict, run: Run) -> Verdict:
     stated = run.summary.get("utilities", run.summary.get("values"))
     found = [float(value) for value in verdict.values]
     allowed = (verdict.tolerance or 0) + AGREEMENT_SHARE * max(map(abs, found))
+    # Sampled values may have been saved under another seed.
+    allowed += 8 * max(verdict.details.get("value_errors", [0]))
     if (
         isinstance(stated, list)
         and len(stated) == len(found)

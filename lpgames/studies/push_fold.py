@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from lpgames.api.solve import solve
 from lpgames.catalog.betting import amount_text
 from lpgames.catalog.cards import CLASSES
-from lpgames.catalog.push_fold import SEATS, PushFold
+from lpgames.catalog.push_fold import PushFold
 from lpgames.core import progress
 from lpgames.families.push_fold.views import all_in_shares
 from lpgames.reporting.hand_grid import FOLD_COLOUR, Band, draw_bands, pale
@@ -58,7 +58,7 @@ def chart_figure(stacks: tuple[Fraction, ...] = STACKS) -> "Figure":
             top = amount_text(runs[-1][1]) + "+" * (runs[-1][1] == most) if runs else "never"
             labels[hand] = f"{hand}\n{top}{'*' * (len(runs) > 1)}"
         draw_bands(panels[player], bands, labels)
-        panels[player].set_title(f"{SEATS[player]} {_VERBS[player]}")
+        panels[player].set_title(f"{PushFold().positions[player]} {_VERBS[player]}")
     figure.suptitle(
         "The largest stack, in big blinds, at which a hand goes all in at least half the time\n"
         f"Each cell runs from {amount_text(least)} on its left to {amount_text(most)} on its "

@@ -42,8 +42,8 @@ def test_the_verifier_agrees_with_a_walk_of_the_rules():
         strategies[0][hand] = {"fold": 1 - push, "push": push}
         strategies[1][f"{hand}:push"] = {"fold": 1 - call, "call": call}
     lock = {1: {"AA:push": strategies[1]["AA:push"], "72o:push": strategies[1]["72o:push"]}}
-    plain = TreeVerifier(game, lock).check(strategies, exact=True)
-    quick = check(game, strategies, lock=lock)
+    plain = TreeVerifier(game, lock).check(strategies, tolerance=1e-5, exact=True)
+    quick = check(game, strategies, lock=lock, tolerance=1e-5)
     assert (quick.values, quick.best_responses) == (plain.values, plain.best_responses)
     assert quick.problems == plain.problems != ()
 
@@ -118,7 +118,9 @@ def test_expected_values_add_up_to_the_value(solution):
 def test_verify_accepts_what_solve_writes(cli, tmp_path):
     solved = cli("solve", "push-fold", "--out", tmp_path, "--plot", tmp_path / "grid.png")
     assert "pushes 58.3% of hands" in solved.out
-    assert max(map(len, solved.out.split("\n\n", 1)[1].splitlines())) <= 80
+    grids, ranges = solved.out.split("\n\n", 1)[1].split("Ranges")
+    assert max(map(len, grids.splitlines())) <= 80
+    assert "22+, A2s+, K2s+, Q7s+" in ranges
     grid = pd.read_csv(tmp_path / "push-grid.csv", index_col=0)
     assert (grid.loc["5", "3"], grid.loc["3", "5"]) == (1, 0)
     assert cli("verify", "push-fold", tmp_path / "strategy.csv", "--json").json["ok"]

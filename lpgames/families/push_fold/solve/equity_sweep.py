@@ -8,7 +8,7 @@ those but the ones that share a card with it, which further counts by card take 
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain, combinations
+from itertools import chain, combinations, combinations_with_replacement
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from lpgames.catalog.cards import (
 from lpgames.core.arrays import Ints
 from lpgames.core.compiled import kernel
 from lpgames.core.progress import task
+from lpgames.families.push_fold.model.showdowns import RANK_KEYS, Strengths
 
 _HANDS = np.array(COMBINATIONS)
 _CLASSES = np.array([CLASSES.index(class_of(hand)) for hand in COMBINATIONS])
@@ -68,6 +69,15 @@ def _strengths(board: list[Card]) -> Ints:
     suit = np.bincount(_CARD_SUITS[board]).argmax()
     suited = _HAND_RANKS_BY_SUIT[suit] | _RANKS_BY_SUIT[suit, board].sum()
     return np.asarray(np.maximum(plain, _flush_strengths()[suited]))
+
+
+def strength_tables() -> Strengths:
+    """Rank every class on every board's ranks, and every flush, by the catalog's rules."""
+    boards = combinations_with_replacement(range(len(RANKS)), BOARD_CARDS)
+    by_key = {sum(RANK_KEYS[list(board)]): board for board in boards if board[0] < board[-1]}
+    keys = sorted(by_key)
+    plain = np.array([_strengths_by_rank(by_key[key]) for key in keys], dtype=np.int32)
+    return Strengths(np.array(keys), plain, _flush_strengths().astype(np.int32))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The sequence form of push/fold, straight from the table of equities.
+"""The sequence form of heads-up push/fold, straight from the table of equities.
 
 Let hand ``i`` push with probability ``x[i]`` and hand ``j`` call with probability ``y[j]``.
 Counted from the result of a push that is not called, the small blind earns::
@@ -13,10 +13,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lpgames.catalog.betting import Node, infoset_name
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import BOARDS, deal_counts, win_counts
-from lpgames.catalog.push_fold import PushFold
+from lpgames.catalog.push_fold import PushFold, Spot
 from lpgames.core.claims import Policy
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import as_fraction
@@ -38,16 +37,18 @@ def push_fold_program(game: PushFold, fixed: Sequence[Shares]) -> Bilinear:
     small_blind, folds, pushes = _side(game.decisions[0], fixed[0])
     big_blind, _, calls = _side(game.decisions[1], fixed[1])
 
-    stack, (small, big) = rational(game.stack), map(rational, game.tree[0].wagers)
+    endings: list[dict[int, int]] = [{}, {0: 0}, {0: 1, 1: 0}, {0: 0, 1: 1}]
+    folded, stolen, won, lost = (rational(game.payoffs(ending)[0]) for ending in endings)
+    stack, tied = (won - lost) / 2, (won + lost) / 2
     deals = deal_counts().astype(object)
     margins = (win_counts() - win_counts().T).astype(object)
     typical = stack * int(np.median(deal_counts()))  # Solvers want entries near 1.
-    folding = deals.sum(axis=1) * (-(small + big) / typical)
-    showdown = margins * (stack / BOARDS / typical) - deals * (big / typical)
+    folding = deals.sum(axis=1) * ((folded - stolen) / typical)
+    showdown = margins * (stack / BOARDS / typical) + deals * ((tied - stolen) / typical)
 
     entries: dict[tuple[int, int], Rational] = defaultdict(int)
-    for (fold, folded), loss in zip(folds, folding, strict=True):
-        entries[fold, 0] += folded * loss
+    for (fold, share), loss in zip(folds, folding, strict=True):
+        entries[fold, 0] += share * loss
     for (push, pushed), row in zip(pushes, showdown, strict=True):
         for (call, called), gain in zip(calls, row, strict=True):
             entries[push, call] += pushed * called * gain
@@ -57,9 +58,9 @@ def push_fold_program(game: PushFold, fixed: Sequence[Shares]) -> Bilinear:
     return Bilinear((small_blind, big_blind), matrix, lambda: nonzero, float(typical / deals.sum()))
 
 
-def _side(node: Node, fixed: Shares) -> tuple[Sequences, list[_Move], list[_Move]]:
+def _side(node: Spot, fixed: Shares) -> tuple[Sequences, list[_Move], list[_Move]]:
     """List a player's sequences, and for each hand the moves that fold and that go all in."""
-    names = [infoset_name(hand, node) for hand in CLASSES if hand not in fixed]
+    names = [node.infoset(hand) for hand in CLASSES if hand not in fixed]
     firsts = list(range(1, 2 * len(names) + 2, 2))
     sequences = Sequences(list(names), names, [node.actions] * len(names), [0] * len(names), firsts)
     free = dict(zip((hand for hand in CLASSES if hand not in fixed), firsts, strict=False))
@@ -76,7 +77,7 @@ def policy_of(game: PushFold, program: Bilinear, fixed: Sequence[Shares], plans:
         strategy = program.players[player].behaviour(plans[player])
         for hand, share in fixed[player].items():
             mix = {"fold": 1 - share, node.actions[-1]: share}
-            strategy[infoset_name(hand, node)] = {a: number(mix[a]) for a in node.actions}
-        names = (infoset_name(hand, node) for hand in CLASSES)
+            strategy[node.infoset(hand)] = {a: number(mix[a]) for a in node.actions}
+        names = (node.infoset(hand) for hand in CLASSES)
         policy.append({name: strategy[name] for name in names})
     return tuple(policy)

@@ -1,4 +1,4 @@
-"""Judge push/fold strategies by best responses, hand by hand, in rational arithmetic.
+"""Judge heads-up push/fold strategies by best responses, hand by hand, in rational arithmetic.
 
 Each player moves once, so a best response takes the better action with every hand. An action's
 worth is a sum over the other player's 169 classes, weighed by the number of deals.
@@ -11,18 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lpgames.catalog.betting import infoset_name
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import BOARDS, deal_counts, win_counts
 from lpgames.catalog.push_fold import PushFold
-from lpgames.core.arrays import Array
+from lpgames.core.arrays import Array, Floats
 from lpgames.core.claims import Strategy
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
-from lpgames.core.tolerances import LOCK_SLACK, VERIFY_SHARE
+from lpgames.core.tolerances import VERIFY_SHARE
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
-from lpgames.families.push_fold.model.all_in_shares import Shares, read_shares
+from lpgames.families.push_fold.model.all_in_shares import Shares, breaches_of_lock, read_shares
+from lpgames.families.push_fold.model.chart import Chart
 
 
 class ActionValues(NamedTuple):
@@ -53,14 +53,29 @@ def action_values(game: PushFold, player: int, other_shares: Shares) -> ActionVa
     """Work out what `player` faces when the other goes all in by `other_shares`."""
     deals, wins = deal_counts(), win_counts()
     total = int(deals.sum())
-    stack, (small, big) = rational(game.stack), map(rational, game.tree[0].wagers)
+
+    def payoff(strengths: dict[int, int]) -> Rational:
+        return rational(game.payoffs(strengths)[player])
+
+    walk, steal, tie = payoff({}), payoff({0: 0}), payoff({0: 0, 1: 0})
+    swing = payoff({player: 1, 1 - player: 0}) - tie
     chances = [other_shares[hand] for hand in CLASSES]
     dealt = deals.sum(axis=1).astype(object) / rational(total)
     meeting = _times(deals, chances) / total
-    showdown = _times(wins - wins.T, chances) * (stack / (total * BOARDS))
+    showdown = tie * meeting + _times(wins - wins.T, chances) * (swing / (total * BOARDS))
     if player == 0:
-        return ActionValues(dealt, -small * dealt, big * (dealt - meeting) + showdown, 0)
-    return ActionValues(meeting, -big * meeting, showdown, small * (1 - meeting.sum()))
+        return ActionValues(dealt, walk * dealt, steal * (dealt - meeting) + showdown, 0)
+    return ActionValues(meeting, steal * meeting, showdown, walk * (1 - meeting.sum()))
+
+
+def heads_up_chart(game: PushFold, shares: Floats) -> Chart:
+    """Work out what each action is worth, where it is ever faced."""
+    listed = [dict(zip(CLASSES, map(rational, row), strict=True)) for row in shares.tolist()]
+    figures = [action_values(game, seat, listed[1 - seat])[:3] for seat in (0, 1)]
+    reach, *worths = np.array(figures).swapaxes(0, 1)
+    means = (np.where(reach > 0, worth / np.where(reach > 0, reach, 1), np.nan) for worth in worths)
+    folding, all_in = (mean.astype(float) for mean in means)
+    return Chart(shares, folding, all_in, reach.astype(float))
 
 
 def _times(counts: Array, chances: Sequence[Rational]) -> Array:
@@ -96,11 +111,12 @@ class PushFoldVerifier:
         """
         players = (0, 1) if player is None else (player,)
         shares, problems, notes = read_shares(self._game, strategies, players, whole=True)
-        if problems := problems or self._breaches_of_lock(shares):
+        if problems := problems or breaches_of_lock(self._game, shares, self._fixed):
             return Verdict(problems, notes=notes)
+        total = sum(self._game.payouts)
         if player is not None:
             facing = action_values(self._game, 1 - player, shares[player])
-            worst = -facing.value(self._best_response(1 - player, facing))
+            worst = total - facing.value(self._best_response(1 - player, facing))
             return guarantee_verdict(worst, notes, exact=exact)
         worths = [action_values(self._game, seat, shares[1 - seat]) for seat in (0, 1)]
         responses = [self._best_response(seat, facing) for seat, facing in enumerate(worths)]
@@ -110,28 +126,17 @@ class PushFoldVerifier:
             edges = zip(CLASSES, worths[seat].all_in - worths[seat].folding, strict=True)
             part, hand = max((edge * (best[h] - shares[seat][h]), h) for h, edge in edges)
             action = node.actions[-1 if best[hand] else 0]
-            return deviation_sentence(seat, gain, action, infoset_name(hand, node), float(part))
+            return deviation_sentence(seat, gain, action, node.infoset(hand), float(part))
 
         return profile_verdict(
             [facing.value(played) for facing, played in zip(worths, shares, strict=True)],
             [facing.value(best) for facing, best in zip(worths, responses, strict=True)],
-            0,
+            total,
             share * float(self._game.stakes) if tolerance is None else tolerance,
             explain,
             notes,
             exact=exact,
         )
-
-    def _breaches_of_lock(self, shares: list[Shares]) -> tuple[str, ...]:
-        """Name the first hand with which each player departs from the lock."""
-        problems = []
-        for seat, (played, fixed) in enumerate(zip(shares, self._fixed, strict=True)):
-            hands = [h for h in played if h in fixed and abs(played[h] - fixed[h]) > LOCK_SLACK]
-            if hands:
-                where = infoset_name(hands[0], self._game.decisions[seat])
-                more = f", and with {len(hands) - 1} more hands" if hands[1:] else ""
-                problems.append(f"Player {seat + 1} departs from the lock at {where!r}{more}.")
-        return tuple(problems)
 
     def _best_response(self, player: int, facing: ActionValues) -> Shares:
         better = map(int, facing.all_in > facing.folding)

@@ -1,0 +1,1 @@
+"""The jobs that need both a solver and the verifier."""
