@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from lpgames.core.numbers import Number
@@ -367,14 +367,38 @@ class BettingGame(ABC):
         node = self.tree[state.node]
         return Deal(state.hands, node.children[node.actions.index(action)], state.cards)
 
+    def follow(self, line: str, *, any_card: bool = False) -> tuple[int, tuple[str, ...]]:
+        """Give the position in the tree that a line leads to, and the cards dealt on the way.
+
+        With `any_card`, a ``?`` may stand for a card.
+        """
+        position, dealt = 0, list[str]()
+        steps = [step.strip() for step in line.split("/") if step.strip()]
+        for step in [] if [step.lower() for step in steps] == ["start"] else steps:
+            node = self.tree[position]
+            where = (
+                f"The line {line!r:.200} does not exist: at {line_name(node, dealt) or 'start'},"
+            )
+            if node.actions == (ANY_CARD,):
+                wild = any_card and step == ANY_CARD
+                dealt.append(step if wild else self._next_card(step, dealt, where))
+                position = node.children[0]
+            elif step.lower() in node.actions:
+                position = node.children[node.actions.index(step.lower())]
+            elif node.actions:
+                raise InputError(f"{where} {step!r:.40} is not one of {', '.join(node.actions)}.")
+            else:
+                raise InputError(f"{where} the hand is over.")
+        return position, tuple(dealt)
+
+    def _next_card(self, step: str, dealt: Sequence[str], where: str) -> str:
+        """Spell the card that a step of a line names. Only a game of several streets has one."""
+        return step
+
     def infoset_order(self, infoset: str) -> tuple[int, str, int]:
         """Sort information sets by hand, weakest first, and then by the actions so far."""
         hand, _, line = infoset.partition(":")
-        return self.strength(hand), hand, self._positions[line]
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {node.line: position for position, node in enumerate(self.tree)}
+        return self.strength(hand), hand, self.follow(line)[0]
 
     def state_name(self, state: Deal) -> str:
         return infoset_name(" ".join(state.hands), self.tree[state.node], state.cards) or "start"

@@ -206,7 +206,3 @@ class Holdem(RangeGame):
     def shown_strengths(self, state: Deal) -> Iterable[int]:
         board = self.board_name + "".join(state.cards)
         return [cards.strength(cards.parse_cards(board + hand)) for hand in state.hands]
-
-    def infoset_order(self, infoset: str) -> tuple[int, str, int]:
-        hand, _, line = infoset.partition(":")
-        return self.strength(hand), hand, self.follow(line)[0]

@@ -1,4 +1,4 @@
-"""What the river and hold'em share: a board, two weighted ranges, and lines through the tree."""
+"""What the river and hold'em share: a board and two weighted ranges."""
 
 import math
 from abc import abstractmethod
@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from lpgames.catalog import cards
-from lpgames.catalog.betting import ANY_CARD, BettingGame, HandList, betting_traits, line_name
+from lpgames.catalog.betting import BettingGame, HandList, betting_traits
 from lpgames.catalog.ranges import parse_range
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount
@@ -31,6 +31,8 @@ class RangeGame(BettingGame):
     ip: str
     pot: Number
     stack: Number
+
+    player_names = SEATS
 
     def __post_init__(self) -> None:
         for name, value in list(vars(self).items()):
@@ -62,29 +64,11 @@ class RangeGame(BettingGame):
         """How many cards are in neither hand nor on the opening board."""
         return len(cards.DECK) - len(self.board_cards) - 4
 
-    def follow(self, line: str, *, any_card: bool = False) -> tuple[int, tuple[str, ...]]:
-        """Give the position in the tree that a line leads to, and the cards dealt on the way.
-
-        With `any_card`, a ``?`` may stand for a card.
-        """
-        position, dealt = 0, list[str]()
-        steps = [step.strip() for step in line.split("/") if step.strip()]
-        for step in [] if [step.lower() for step in steps] == ["start"] else steps:
-            node = self.tree[position]
-            where = (
-                f"The line {line!r:.200} does not exist: at {line_name(node, dealt) or 'start'},"
-            )
-            if node.actions == (ANY_CARD,):
-                wild = any_card and step == ANY_CARD
-                dealt.append(step if wild else self._next_card(step, dealt, where))
-                position = node.children[0]
-            elif step.lower() in node.actions:
-                position = node.children[node.actions.index(step.lower())]
-            elif node.actions:
-                raise InputError(f"{where} {step!r:.40} is not one of {', '.join(node.actions)}.")
-            else:
-                raise InputError(f"{where} the hand is over.")
-        return position, tuple(dealt)
+    def information_sets(self, player: int) -> int:
+        """Count a player's information sets, over every runout."""
+        acting = (node.street for node in self.tree if node.player == player)
+        runouts = sum(math.perm(self.unseen_cards + 2, street) for street in acting)
+        return runouts * len(self.hand_lists[player].names)
 
     def _next_card(self, step: str, dealt: Sequence[str], where: str) -> str:
         try:

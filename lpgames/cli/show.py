@@ -57,7 +57,8 @@ def _facts(game: Any) -> dict[str, Any]:
     if rules.title is not None:  # A game from a file has no parameters of its own.
         facts = {"rules": rules.title or facts["rules"].splitlines()[0]}
     else:
-        facts["settings"] = {name: str(value) for name, value in parameters_of(game).items()}
+        settings = {name: str(value) for name, value in parameters_of(game).items()}
+        facts["settings"] = {name: text for name, text in settings.items() if text}
     valid = valid_methods(Families(problem))
     return facts | {
         "size": {"players": rules.players, **game_size(game)},

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from lpgames.catalog.range_game import RangeGame
 from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Claim, Strategy
 from lpgames.core.numbers import Number
@@ -60,7 +61,12 @@ def read_claims(
     list of Claim
         One, unless a file lists several equilibria.
     """
-    sheets = [Sheet.open(path) for path in answer_files(paths)]
+    files = list(answer_files(paths))
+    if isinstance(game, RangeGame) and [path.suffix for path in files] == [".zarr"]:
+        from lpgames.families.poker.model.strategy_store import read_store
+
+        return [Claim(dict(enumerate(read_store(game, files[0], whole=True))))]
+    sheets = [Sheet.open(path) for path in files]
     if not sheets:
         raise InputError("Expected a file of strategies or values, such as strategy.csv.")
     lists = [sheet for sheet in sheets if Path(sheet.path).name == EQUILIBRIA]

@@ -16,18 +16,22 @@ from lpgames.core.claims import Strategy
 from lpgames.core.exact import rational
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.strategies import FLOAT_NOISE, StrategyReader
-from lpgames.core.verdicts import first_few
-from lpgames.errors import InputError, TooLargeError
+from lpgames.errors import TooLargeError
+from lpgames.families.poker.model.locks import locked_rows, respelled
 
 MOST_CELLS = 20_000_000
 """The limit on nodes of the betting tree times hands."""
 
 
 class Lock(NamedTuple):
-    """The nodes and hands at which one player is `fixed`, and their exact `moves` there."""
+    """The nodes and hands at which one player is `fixed`, and their exact `moves` there.
+
+    A move that is `open` is listed as 0. The player shares what is left among the open ones.
+    """
 
     fixed: Bools
     moves: Array
+    open: Bools
 
 
 def cell_count(game: BettingGame) -> int:
@@ -123,7 +127,7 @@ def read_moves(
     reader = StrategyReader(spelled, exact=exact)
     for player in players:
         if player not in moves:
-            moves[player] = _read(game, reader, player, exact=exact, partial=False).moves
+            moves[player] = _read(game, reader, player, exact=exact)
     reader.report_unused(2)
     return {p: moves[p] for p in players}, (*doubles, *reader.problems()), reader.notes()
 
@@ -140,57 +144,27 @@ def _is_valid(strategy: HandStrategy, game: BettingGame, player: int, exact: boo
     )
 
 
-def _read(
-    game: BettingGame, reader: StrategyReader, player: int, *, exact: bool, partial: bool
-) -> Lock:
+def _read(game: BettingGame, reader: StrategyReader, player: int, *, exact: bool) -> Array:
     moves = blank_moves(game, player, exact=exact)
-    found = np.zeros(moves.shape, dtype=bool)
-    for position, node in own_nodes(game, player):
+    for _, node in own_nodes(game, player):
         for column, hand in enumerate(game.hand_lists[player].names):
             name = infoset_name(hand, node)
-            if partial and not reader.lists(player, name, name):
-                continue
             if mix := reader.probabilities(player, name, name, node.actions):
                 moves[below(node), column] = list(map(rational, mix)) if exact else mix
-                found[position, column] = True
-    return Lock(found, moves)
+    return moves
 
 
 def read_locks(game: BettingGame, lock: Mapping[int, Strategy] | None) -> dict[int, Lock]:
-    """Read the information sets that are held fixed. A player who has none is left out."""
+    """Read the lock of a game with one street. A player who has none is left out."""
     cell_count(game)
-    spelled, doubles = respelled(game, lock or {})
-    reader = StrategyReader(spelled)
-    locks = {
-        player: _read(game, reader, player, exact=True, partial=True)
-        for player in (0, 1)
-        if spelled.get(player)
-    }
-    reader.report_unused(2)
-    if problems := (*doubles, *reader.problems()):
-        raise InputError(f"The lock does not fit the game. {' '.join(problems)}")
+    locks: dict[int, Lock] = {}
+    for (position, _), rows in locked_rows(game, lock).items():
+        node = game.tree[position]
+        if (player := node.player or 0) not in locks:
+            moves = blank_moves(game, player, exact=True)
+            locks[player] = Lock(np.zeros(moves.shape, bool), moves, np.zeros(moves.shape, bool))
+        for column, row in rows.items():
+            locks[player].fixed[position, column] = True
+            locks[player].moves[below(node), column] = [rational(share or 0) for share in row]
+            locks[player].open[below(node), column] = [share is None for share in row]
     return locks
-
-
-def respelled(
-    game: BettingGame, strategies: Mapping[int, Strategy]
-) -> tuple[dict[int, Strategy], tuple[str, ...]]:
-    """Spell names as the game does, and say which are listed twice. A hand overrides its class."""
-    spelled, doubles = dict(strategies), []
-    for player in {0, 1} & set(strategies):
-        entries, sources = {}, dict[str, tuple[int, str]]()
-        for key, mix in strategies[player].items():
-            text, _, line = str(key).partition(":")
-            hands, line = game.hands_meant(player, text.strip()), line.strip().lower()
-            for hand in hands:
-                name = f"{hand}:{line}" if line else hand
-                breadth, source = sources.get(name, (len(hands) + 1, ""))
-                if len(hands) < breadth:
-                    entries[name], sources[name] = mix, (len(hands), str(key))
-                elif len(hands) == breadth and mix != entries[name]:
-                    doubles.append(
-                        f"Player {player + 1} at {name!r} is listed twice, "
-                        f"as {source!r} and as {str(key)!r}."
-                    )
-        spelled[player] = entries
-    return spelled, first_few(doubles, "repeated information sets")

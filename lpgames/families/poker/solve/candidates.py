@@ -126,9 +126,13 @@ class PokerSolver:
                     target = average.gap / 2
         raise cfr_fell_short(attempt)
 
+    @property
+    def lp_seconds(self) -> float:
+        """A rough guess at the time of the whole linear program in floats."""
+        return self._work.passes * (self._work.entries / _ENTRIES_IN_A_SECOND) ** 2
+
     def _announce_long_run(self, slowdown: float, attempt: Attempt) -> None:
-        entries, passes = self._work
-        seconds = slowdown * passes * (entries / _ENTRIES_IN_A_SECOND) ** 2
+        entries, seconds = self._work.entries, slowdown * self.lp_seconds
         way_out = (
             f"{flag('method')} cfr is far quicker, and stops within 0.1% of the pot or "
             f"{flag('tolerance')}."

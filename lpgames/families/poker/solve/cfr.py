@@ -32,16 +32,16 @@ class _RegretMinimiser:
 
     def _match_regrets(self) -> None:
         self._behaviour = np.maximum(self._regret, 0)
-        for _, _, sequences, fixed, mix in self.side.choices:
-            shares = self._behaviour[sequences]
+        for choice in self.side.choices:
+            shares = self._behaviour[choice.sequences]
             total = shares.sum(axis=0)
             if not total.all():
                 content = total == 0
                 shares += content
                 total += content * len(shares)
             shares /= total
-            if len(fixed):
-                shares[:, fixed] = mix
+            if len(choice.fixed):
+                shares[:, choice.fixed] = choice.held(shares[:, choice.fixed])
         self.plan = self.side.plan(self._behaviour)
 
     def learn(self, other_plan: Floats, number: int) -> None:
@@ -50,6 +50,10 @@ class _RegretMinimiser:
             options = worth[choice.sequences]
             expected = np.einsum("ij,ij->j", options, self._behaviour[choice.sequences])
             worth[choice.parent] += expected
+            if choice.open.any():  # An open action is measured against the other open ones.
+                free = self._behaviour[choice.sequences, choice.fixed] * choice.open
+                mean = (free * options[:, choice.fixed]).sum(axis=0)
+                expected[choice.fixed] = mean / np.maximum(free.sum(axis=0), 1e-300)
             options -= expected
         worth += self._regret
         # Positive regrets shrink by the larger factor, and negative ones by the smaller.

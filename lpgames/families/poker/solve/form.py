@@ -14,7 +14,7 @@ import numpy as np
 
 from lpgames.catalog.betting import BettingGame, Node
 from lpgames.catalog.one_card_poker import OneCardPoker
-from lpgames.core.arrays import Array, Floats, Ints
+from lpgames.core.arrays import Array, Bools, Floats, Ints
 from lpgames.core.exact import rational
 from lpgames.families.poker.model.hand_strategies import Lock, below, blank_moves, own_nodes
 from lpgames.families.poker.solve.hand_groups import (
@@ -33,7 +33,7 @@ _TINY = 1e-300
 class Choice(NamedTuple):
     """A node where the player acts: the sequence before it, and those that its actions make.
 
-    The groups in `fixed` must play the columns of `mix`.
+    The groups in `fixed` must play the columns of `mix`, and share any rest among `open` actions.
     """
 
     node: Node
@@ -41,6 +41,14 @@ class Choice(NamedTuple):
     sequences: slice
     fixed: Ints
     mix: Array
+    open: Bools
+
+    def held(self, weights: Array) -> Array:
+        """Give the fixed groups' probabilities, with the rest in proportion to `weights`."""
+        mix, shares = self.mix.astype(weights.dtype), weights * self.open
+        shares = np.where(shares.any(axis=0), shares, (0 * weights + 1) * self.open)
+        totals = np.where(self.open.any(axis=0), shares.sum(axis=0), 1)
+        return np.asarray(mix + (1 - mix.sum(axis=0)) * shares / totals)
 
 
 class Leaves(NamedTuple):
@@ -95,20 +103,24 @@ class Side:
     def best_worth(self, other_plan: Floats) -> Floats:
         """Give what each sequence earns if the player best responds from there on."""
         worth = self.immediate_worth(other_plan)
-        for _, parent, sequences, fixed, mix in reversed(self.choices):
-            best = worth[sequences].max(axis=0)
-            best[fixed] = (mix.astype(float) * worth[sequences, fixed]).sum(axis=0)
-            worth[parent] += best
+        for choice in reversed(self.choices):
+            best = worth[choice.sequences].max(axis=0)
+            if len(choice.fixed):
+                options = worth[choice.sequences, choice.fixed]
+                top = np.where(choice.open, options, -np.inf).max(axis=0)
+                best[choice.fixed] = (choice.held(1.0 * (options == top)) * options).sum(axis=0)
+            worth[choice.parent] += best
         return worth
 
     def behaviour(self, plan: Array, fallback: Array) -> Array:
         """Turn a plan into each action's probability, with `fallback` where it never leads."""
         behaviour = np.ones_like(plan)
-        for _, _, sequences, fixed, mix in self.choices:
+        for choice in self.choices:
+            sequences, fixed = choice.sequences, choice.fixed
             reached = plan[sequences].any(axis=0)
             weights = np.where(reached, plan[sequences], fallback[sequences])
             behaviour[sequences] = weights / weights.sum(axis=0)
-            behaviour[sequences, fixed] = mix
+            behaviour[sequences, fixed] = choice.held(weights[:, fixed])
         return behaviour
 
 
@@ -173,7 +185,7 @@ def _call_with_the_best(side: Side, behaviour: Array) -> None:
     Against any opponent that is no worse, and it is one threshold where a solver leaves dozens.
     """
     reach = np.ones_like(behaviour)
-    for node, parent, sequences, fixed, _ in side.choices:
+    for node, parent, sequences, fixed, *_ in side.choices:
         reach[sequences] = reach[parent] * behaviour[sequences]
         if node.actions[0] == "fold":
             fold, call = sequences.start, sequences.start + 1
@@ -235,11 +247,12 @@ def _choices(
     choices = []
     for position, node in own_nodes(game, player):
         fixed, mix = np.zeros(0, dtype=int), np.zeros((len(node.actions), 0), dtype=object)
+        free = mix.astype(bool)
         if lock:
             fixed = np.flatnonzero(lock.fixed[position, groups.leaders])
-            mix = lock.moves[below(node), groups.leaders[fixed]]
+            mix, free = (part[below(node), groups.leaders[fixed]] for part in lock[1:])
         parent, first = int(last[position]), int(last[node.children[0]])
-        choices.append(Choice(node, parent, slice(first, first + len(mix)), fixed, mix))
+        choices.append(Choice(node, parent, slice(first, first + len(mix)), fixed, mix, free))
     return choices
 
 

@@ -100,7 +100,7 @@ def lock_colours(lock: Lock | None, hands: int) -> list[int]:
     """Number the hands so that those with the same number are locked alike."""
     if lock is None:
         return [0] * hands
-    return _numbered(map(tuple, np.vstack([lock.fixed, lock.moves]).T.tolist()))
+    return _numbered(map(tuple, np.vstack(lock).T.tolist()))
 
 
 def _groups(colours: Ints) -> Groups:

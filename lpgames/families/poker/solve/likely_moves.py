@@ -43,7 +43,7 @@ def _good_replies(form: BettingForm, player: int, other_plan: Floats) -> Bools:
     worth = side.best_worth(other_plan)
     margin = _MARGIN * (form.sides[1 - player].groups.sizes @ other_plan[0])
     good = np.ones(side.shape, dtype=bool)
-    for _, parent, sequences, fixed, _ in side.choices:
+    for _, parent, sequences, fixed, *_ in side.choices:
         good[sequences] = worth[sequences] >= worth[sequences].max(axis=0) - margin
         good[sequences, fixed] = True
         good[sequences] &= good[parent]

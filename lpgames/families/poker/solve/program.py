@@ -97,17 +97,17 @@ def _flow(side: Side) -> tuple[list[_Block], int]:
     width = side.shape[1]
     groups = np.arange(width)
     blocks, height = [_Block(groups, groups, np.ones(width))], width
-    for _, parent, sequences, fixed, mix in side.choices:
-        free = np.setdiff1d(groups, fixed)
+    for _, parent, sequences, fixed, mix, open_actions in side.choices:
+        free = np.setdiff1d(groups, fixed[~open_actions.any(axis=0)])
         split = _Block(np.arange(len(free)), free, np.ones(len(free)))
         blocks.append(split.moved(height, parent * width, -_ONE))
         blocks += [split.moved(height, s * width) for s in range(sequences.start, sequences.stop)]
         height += len(free)
-        held = _Block(np.arange(len(fixed)), fixed, np.ones(len(fixed)))
-        for sequence, shares in enumerate(mix if len(fixed) else (), sequences.start):
-            blocks.append(held._replace(factor=-shares).moved(height, parent * width))
-            blocks.append(held.moved(height, sequence * width))
-            height += len(fixed)
+        for action, closed in enumerate(~open_actions if len(fixed) else ()):
+            held = _Block(np.arange(closed.sum()), fixed[closed], np.ones(closed.sum()))
+            blocks.append(held._replace(factor=-mix[action, closed]).moved(height, parent * width))
+            blocks.append(held.moved(height, (sequences.start + action) * width))
+            height += len(held.rows)
     return blocks, height
 
 

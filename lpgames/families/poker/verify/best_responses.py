@@ -129,7 +129,9 @@ def counterfactual_values(
             worth[position] = (moves[player][children] * worth[children]).sum(axis=0)
         if lock and (fixed := lock.fixed[position]).any():
             mix = lock.moves[children, fixed].astype(best.dtype)
-            best[position, fixed] = (mix * best[children, fixed]).sum(axis=0)
+            options, free = best[children, fixed], lock.open[children, fixed]
+            top = np.where(free, options, options.min(axis=0)).max(axis=0)
+            best[position, fixed] = (mix * options).sum(axis=0) + (1 - mix.sum(axis=0)) * top
     return worth, best
 
 
@@ -240,11 +242,14 @@ class BettingVerifier:
     def _breaches(self, moves: Mapping[int, Array]) -> tuple[str, ...]:
         breaches = []
         for player in self._locks.keys() & moves.keys():
-            fixed, wanted = self._locks[player]
+            fixed, wanted, free = self._locks[player]
             names = self._game.hand_lists[player].names
             for position, node in own_nodes(self._game, player):
                 rows = below(node)
-                off = abs(moves[player][rows].astype(float) - wanted[rows].astype(float))
+                off = (
+                    abs(moves[player][rows].astype(float) - wanted[rows].astype(float))
+                    * ~free[rows]
+                )
                 broken = np.flatnonzero(fixed[position] & (off.max(axis=0) > LOCK_SLACK))
                 breaches += [
                     f"Player {player + 1} at {infoset_name(names[hand], node)!r} breaks the lock."

@@ -1,0 +1,1 @@
+"""Jobs that need both the solver and the verifier."""

@@ -1,0 +1,319 @@
+"""Judge hold'em strategies by best responses over every runout, in double precision.
+
+No code is shared with the solver, and no symmetry is assumed: each order of the cards to come is
+dealt, and the strategy is looked up there. One walk gives both players' values and best responses.
+"""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lpgames.catalog import cards
+from lpgames.catalog.betting import infoset_name
+from lpgames.catalog.range_game import RangeGame
+from lpgames.catalog.showdowns import strength_table
+from lpgames.core.arrays import Array, Floats, Ints
+from lpgames.core.numbers import Number
+from lpgames.core.results import Verdict
+from lpgames.core.tolerances import LOCK_SLACK
+from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
+from lpgames.errors import CertificationError
+from lpgames.families.poker.model.locks import LockTable
+from lpgames.families.poker.model.runout_strategy import Dealt, Layout, Outlook, RunoutStrategy
+from lpgames.families.poker.verify import runout_kernels as kernels
+
+_LEAVES_AT_ONCE = 32
+# Sixteen-bit weights cannot hold a locked share exactly. The share itself is what gets judged.
+_LOCK_SLACK_OF_WHOLE_WEIGHTS = 2e-3
+
+
+class _FaultError(Exception):
+    """The claim is no strategy of the game."""
+
+
+class _Rules(NamedTuple):
+    """One player's street: the rows of `runout_kernels`, and the nodes that `choices` are at."""
+
+    entering: int
+    height: int
+    positions: list[int]
+    choices: Ints
+    leaves: list[tuple[Ints, Floats]]
+    deals: list[int]
+
+
+class _Gain(NamedTuple):
+    size: float = 0.0
+    action: str = ""
+    infoset: str = ""
+
+
+class _Found(NamedTuple):
+    """For one player, by entering line and hand: the strategy's worth and the best response's."""
+
+    worth: Floats
+    best: Floats
+    gain: _Gain
+
+
+def _read_rules(game: RangeGame) -> list[list[_Rules]]:
+    """Give the rules by street and player."""
+    found, starts = [], [0]
+    for street in range(game.streets):
+        nodes = [(at, node) for at, node in enumerate(game.tree) if node.street == street]
+        latest = [{start: row for row, start in enumerate(starts)} for _ in (0, 1)]
+        choices: list[dict[int, tuple[int, int, int]]] = [{}, {}]
+        heights = [len(starts)] * 2
+        for at, node in nodes:
+            if (player := node.player) is not None:
+                choices[player][at] = latest[player][at], heights[player], len(node.children)
+                for child in node.children:
+                    latest[player][child] = heights[player]
+                    latest[1 - player][child] = latest[1 - player][at]
+                    heights[player] += 1
+        deals = [at for at, node in nodes if node.player is None and node.children]
+        rules = []
+        for player in (0, 1):
+            table = np.array(list(choices[player].values()), dtype=np.int64).reshape(-1, 3)
+            leaves = _leaves(game, [at for at, node in nodes if not node.children], player, latest)
+            exits = [latest[player][at] for at in deals]
+            rules.append(
+                _Rules(len(starts), heights[player], list(choices[player]), table, leaves, exits)
+            )
+        found.append(rules)
+        starts = [game.tree[at].children[0] for at in deals]
+    return found
+
+
+def _leaves(
+    game: RangeGame, ends: list[int], player: int, latest: list[dict[int, int]]
+) -> list[tuple[Ints, Floats]]:
+    """List the leaves in batches that fit the processor's cache, the showdowns first."""
+    rows, payoffs = [], []
+    for at in sorted(ends, key=lambda at: game.tree[at].folder is not None):
+        node = game.tree[at]
+        if node.folder is None:
+            tie = game.payoffs(node, None)[player]
+            payoffs.append((tie, game.payoffs(node, player)[player] - tie))
+        else:
+            payoffs.append((game.payoffs(node, 1 - node.folder)[player], 0))
+        rows.append((latest[player][at], latest[1 - player][at]))
+    batches = (
+        slice(first, first + _LEAVES_AT_ONCE) for first in range(0, len(rows), _LEAVES_AT_ONCE)
+    )
+    return [(np.array(rows[batch]), np.array(payoffs[batch], dtype=float)) for batch in batches]
+
+
+class RunoutVerifier:
+    """Judges any number of strategies in one spot. Nobody may deviate where `locks` apply."""
+
+    def __init__(self, game: RangeGame, locks: LockTable) -> None:
+        self._game, self._locks, self._layout = game, locks, Layout(game)
+        self._rules = _read_rules(game)
+        hands = game.hand_lists
+        self._cards = [np.array(listed.cards, dtype=np.uint64) for listed in hands]
+        self._weights = [(np.array(own.weights) / max(own.weights)).astype(float) for own in hands]
+        self._twins = []
+        for own, other in zip(hands, hands[::-1], strict=True):
+            columns = {hand: column for column, hand in enumerate(other.cards)}
+            self._twins.append(np.array([columns.get(hand, len(columns)) for hand in own.cards]))
+        boards = sorted({tuple(sorted(dealt)) for dealt in self._layout.runouts(game.streets - 1)})
+        self._showdown_of = {dealt: row for row, dealt in enumerate(boards)}
+        full = [game.board_cards + dealt for dealt in boards]
+        self._strengths = [strength_table(full, listed.cards) for listed in hands]
+        self._orders = [table.argsort(axis=1).astype(np.uint64) for table in self._strengths]
+        masks = [(1 << np.array(listed.cards)).sum(axis=1) for listed in hands]
+        self._total = float(
+            self._weights[0] @ (masks[0][:, None] & masks[1] == 0) @ self._weights[1]
+        )
+
+    @property
+    def rounding(self) -> float:
+        """A bound on the error of a value. Blocked weight is added and taken out again."""
+        terms = 4 * sum(map(len, self._weights)) + 2 * len(self._game.tree) + 300
+        cancelling = 6 * float(self._weights[0].sum() * self._weights[1].sum())
+        error = terms * float(np.finfo(float).eps) * float(self._game.largest_pot)
+        return error * cancelling / max(self._total, 1e-300)
+
+    def check(
+        self, policy: Mapping[int, RunoutStrategy], tolerance: float
+    ) -> tuple[Verdict, Outlook | None]:
+        """Judge a profile, or find what a lone strategy guarantees."""
+        if self.rounding > 1e-6 * float(self._game.stakes):
+            raise CertificationError(
+                "Rounding could sway this check: the stack is too many pots, or the weights of the "
+                "hands that can meet are too far below the largest."
+            )
+        walk = _Walk(self, policy)
+        try:
+            found = walk.visit((), [weights[None] for weights in self._weights])
+        except _FaultError as fault:
+            return Verdict((str(fault),)), None
+        values = [
+            float(w @ own.worth[0]) / self._total
+            for w, own in zip(self._weights, found, strict=True)
+        ]
+        best = [
+            float(w @ own.best[0]) / self._total
+            for w, own in zip(self._weights, found, strict=True)
+        ]
+        total = self._game.constant_sum
+        if len(policy) == 1:
+            (player,) = policy
+            assert total is not None
+            return guarantee_verdict(
+                total - best[1 - player] - self.rounding, (), exact=False
+            ), None
+
+        def explain(player: int, gain: Number) -> str:
+            size, action, infoset = found[player].gain
+            return deviation_sentence(player, gain, action, infoset, size / self._total)
+
+        verdict = profile_verdict(values, best, total, tolerance, explain, (), exact=False)
+        if verdict.bounds:
+            lower, upper = verdict.bounds
+            verdict = replace(verdict, bounds=(lower - self.rounding, upper + self.rounding))
+        return verdict, walk.outlook()
+
+
+class _Walk:
+    """One walk over every runout. A player who has no strategy plays every action alike."""
+
+    def __init__(self, verifier: RunoutVerifier, policy: Mapping[int, RunoutStrategy]) -> None:
+        self._verifier, self._policy, self._game = verifier, policy, verifier._game
+        self._ahead: dict[Dealt, list[Floats]] = {}
+
+    def outlook(self) -> Outlook:
+        streets = [
+            self._verifier._layout.runouts(street) for street in range(self._game.streets - 1)
+        ]
+        return Outlook(
+            [
+                [np.array([self._ahead[dealt][p] for dealt in runouts]) for runouts in streets]
+                for p in (0, 1)
+            ]
+        )
+
+    def visit(self, dealt: Dealt, arriving: list[Floats]) -> list[_Found]:
+        verifier, rules = self._verifier, self._verifier._rules[len(dealt)]
+        present = [verifier._layout.unblocked(player, dealt).astype(float) for player in (0, 1)]
+        moves, held = zip(*(self._moves(p, dealt, present[p]) for p in (0, 1)), strict=True)
+        reach = [
+            np.empty((own.height, len(hands))) for own, hands in zip(rules, present, strict=True)
+        ]
+        for player, own in enumerate(rules):
+            kernels.spread_reach(
+                arriving[player], present[player], own.choices, moves[player], reach[player]
+            )
+        later = (
+            self._deal(dealt, [reach[p][own.deals] for p, own in enumerate(rules)])
+            if rules[0].deals
+            else None
+        )
+        row = verifier._showdown_of.get(tuple(sorted(dealt)), 0)
+        hands = [
+            (verifier._orders[p][row], verifier._strengths[p][row], verifier._cards[p])
+            for p in (0, 1)
+        ]
+        chance = 1 / np.prod(self._game.unseen_cards - np.arange(len(dealt)))
+        found = []
+        for player, own in enumerate(rules):
+            worth, gain = np.zeros_like(reach[player]), _Gain()
+            for rows, payoffs in own.leaves:
+                kernels.add_leaves(
+                    rows,
+                    payoffs,
+                    reach[1 - player],
+                    hands[player],
+                    hands[1 - player],
+                    verifier._twins[player],
+                    worth,
+                )
+            best = worth.copy()
+            if later:
+                np.add.at(worth, own.deals, later[player].worth)
+                np.add.at(best, own.deals, later[player].best)
+                gain = later[player].gain
+            size, choice, hand = kernels.back_up(
+                own.choices, moves[player], held[player], reach[player], worth, best
+            )
+            if size * chance > gain.size:
+                _, first, count = own.choices[choice]
+                options = best[first : first + count, hand].copy()
+                if len(held[player]):
+                    options[~np.isnan(held[player][first - own.entering :][:count, hand])] = -np.inf
+                action = self._game.tree[own.positions[choice]].actions[options.argmax()]
+                gain = _Gain(
+                    size * chance, action, self._name(player, hand, own.positions[choice], dealt)
+                )
+            found.append(
+                _Found(
+                    worth[: own.entering] * present[player],
+                    best[: own.entering] * present[player],
+                    gain,
+                )
+            )
+        return found
+
+    def _deal(self, dealt: Dealt, arriving: list[Floats]) -> list[_Found]:
+        """Take the mean over the next card, which is in neither hand."""
+        runouts = [(*dealt, card) for card in self._verifier._layout.deck if card not in dealt]
+        sums = [[np.zeros_like(own), np.zeros_like(own)] for own in arriving]
+        gains = [_Gain(), _Gain()]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            each = map if dealt else pool.map
+            for found in each(lambda runout: self.visit(runout, arriving), runouts):
+                for player, (worth, best, gain) in enumerate(found):
+                    sums[player][0] += worth
+                    sums[player][1] += best
+                    gains[player] = max(gains[player], gain)
+        unseen = self._game.unseen_cards - len(dealt)
+        means = [
+            _Found(worth / unseen, best / unseen, gain)
+            for (worth, best), gain in zip(sums, gains, strict=True)
+        ]
+        self._ahead[dealt] = [own.worth for own in means]
+        return means
+
+    def _moves(self, player: int, dealt: Dealt, present: Floats) -> tuple[Floats, Floats]:
+        """Give the probabilities on a board, and the locked ones if there are any."""
+        rules, locks = self._verifier._rules[len(dealt)][player], self._verifier._locks
+        moves = np.empty((rules.height - rules.entering, len(present)))
+        weights: Array
+        if (strategy := self._policy.get(player)) is None:
+            weights, columns = np.ones_like(moves), np.arange(len(present))
+        else:
+            board, way = strategy.layout.locate(dealt)
+            weights = np.ascontiguousarray(strategy.weights[len(dealt)][board])
+            columns = strategy.layout.hand_maps[player][way]
+        fault = kernels.read_board(weights, columns, present, rules.choices, rules.entering, moves)
+        if fault >= 0:
+            shares = moves[rules.choices[fault, 1] - rules.entering :][: rules.choices[fault, 2]]
+            hand = int(((shares >= 0).all(axis=0) & (abs(shares.sum(axis=0) - 1) < 1e-9)).argmin())
+            name = self._name(player, hand, rules.positions[fault], dealt)
+            raise _FaultError(
+                f"Player {player + 1} at {name!r}: the probabilities are missing, or are none."
+            )
+        if locks.positions.isdisjoint(rules.positions):
+            return moves, moves[:0]
+        held = np.full_like(moves, np.nan)
+        slack = _LOCK_SLACK_OF_WHOLE_WEIGHTS if weights.dtype.kind == "u" else LOCK_SLACK
+        for position, (_, first, count) in zip(rules.positions, rules.choices, strict=True):
+            if position in locks.positions and (wanted := locks.at(position, dealt)) is not None:
+                rows = slice(first - rules.entering, first - rules.entering + count)
+                broken = (abs(moves[rows] - wanted) > slack).any(axis=0) & (present > 0)
+                if strategy is not None and broken.any():
+                    name = self._name(player, int(broken.argmax()), position, dealt)
+                    raise _FaultError(f"Player {player + 1} at {name!r} breaks the lock.")
+                free = np.isnan(wanted) * (moves[rows] + 1e-300)
+                rest = (1 - np.nansum(wanted, axis=0)) * free / np.maximum(free.sum(axis=0), 1e-300)
+                held[rows], moves[rows] = wanted, np.where(np.isnan(wanted), rest, wanted)
+        return moves, held
+
+    def _name(self, player: int, hand: int, position: int, dealt: Dealt) -> str:
+        name = self._game.hand_lists[player].names[hand]
+        return infoset_name(name, self._game.tree[position], list(map(cards.card_name, dealt)))
