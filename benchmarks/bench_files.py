@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from harness import Row, timed, timed_alone
 
 import lpgames
@@ -18,8 +19,33 @@ LINEAR_GROWTH = 15
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
+        yield from large_tables(Path(folder))
         yield from large_files(Path(folder))
     yield from liars_dice()
+
+
+def large_tables(folder: Path) -> Iterator[Row]:
+    """Read random floats with all their digits, which are the slowest cells to read."""
+    setup = "import lpgames, bs4, lpgames.formats.sheet_games"
+    for ending in (".csv", ".npy"):
+        path, earlier = folder / f"table{ending}", None
+        for size in (1000, 3162):
+            payoffs = np.random.default_rng(0).normal(size=(size, size))
+            if ending == ".npy":
+                np.save(path, payoffs)
+            else:
+                path.write_text("\n".join(",".join(map(repr, row)) for row in payoffs.tolist()))
+            load = f"assert lpgames.load({str(path)!r}).floats[0, -1, -1] == {payoffs[-1, -1]}"
+            seconds, megabytes = timed_alone(setup, load)
+            work, note = f"Load a {size:,} x {size:,} table from {ending}", f"{megabytes:,.0f} MB"
+            if earlier is None:
+                earlier = seconds
+                yield Row(work, seconds, "under 1 s", seconds < 1, note=note)
+            else:
+                note += f", {seconds / earlier:.1f} times as long"
+                yield Row(
+                    work, seconds, "linear growth", seconds <= LINEAR_GROWTH * earlier, note=note
+                )
 
 
 def large_files(folder: Path) -> Iterator[Row]:

@@ -123,13 +123,16 @@ def refuse_slashed_pairs(cells: Iterable[str]) -> None:
             raise DoubtError(f"{cell!r} may be two payoffs or a fraction", PAIRS, ZERO_SUM, row=0)
 
 
-def refuse_numbered_edge(payoffs: Floats, edge: str, corner: str, setting: str) -> None:
+def refuse_numbered_edge(
+    payoffs: Floats, edge: str, corner: str, setting: str, *, whole: bool
+) -> None:
     """Refuse a first ``row`` or ``column`` of payoffs that may be labels, such as prices.
 
     `corner` is the label that stands before it, if any, and `setting` would take it as labels.
+    `whole` says that it is written as integers, and all the rest as decimals.
     """
     lines = payoffs if edge == "row" else payoffs.T
-    if _may_be_labels(lines, corner, edge):
+    if _may_be_labels(lines, corner, edge, whole):
         raise edge_doubt(edge, [f"{number:g}" for number in lines[0, :3]], setting)
 
 
@@ -143,7 +146,7 @@ def edge_doubt(edge: str, cells: Sequence[str], setting: str = "labels=True") ->
     )
 
 
-def _may_be_labels(lines: Floats, corner: str, edge: str) -> bool:
+def _may_be_labels(lines: Floats, corner: str, edge: str, whole: bool) -> bool:
     first, rest = lines[0], lines[1:]
     steps = np.diff(first)
     if not len(rest) or not len(steps) or not ((steps > 0).all() or (steps < 0).all()):
@@ -152,15 +155,14 @@ def _may_be_labels(lines: Floats, corner: str, edge: str) -> bool:
         return True
     if lines.shape[0] == lines.shape[1] and (abs(lines) == abs(lines.T)).all():
         return False  # Distances and margins of victory do count up from 0.
-    # pandas counts from 0, and writes a header far more often than an index alone.
-    if np.array_equal(first, np.arange(len(first))) and len(rest) > 1:
-        return len(first) > 2 or edge == "row" or bool(corner)
-    whole_above_decimals = len(first) > 2 and not (first % 1).any() and (rest % 1).all()
-    if not corner:
-        return bool(whole_above_decimals)
+    counts = np.array_equal(first, np.arange(len(first)))
+    if whole and (counts or len(first) > 2):
+        return True
+    if counts and len(rest) > 1:  # pandas writes a header far more often than an index alone.
+        return len(first) > 2 or edge == "row"
     even = len(first) > 2 and first[0] >= 0 and steps[0] > 0 and (steps == steps[0]).all()
     apart = len(rest) > 1 and first.min() > abs(rest).max()
-    return bool(even or apart or whole_above_decimals or len(first) > 4)
+    return bool(corner and (even or apart or len(first) > 4))
 
 
 def refuse_named_margin(name: str, row: int | None = None, *, suspect: bool = False) -> None:

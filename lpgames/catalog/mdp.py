@@ -154,7 +154,7 @@ class MDP:
         chances, following, paid = rows[:, 2:].T
         cells = places.ravel(), following.astype(np.int64)
         matrix = sparse.csr_array((chances, cells), (len(pairs), len(starts) + 1))
-        rewards = np.bincount(cells[0], chances * paid)
+        rewards = np.bincount(cells[0], chances * paid).astype(float)
         opening = tuple((state, chance) for state, chance in enumerate(starts.tolist()) if chance)
         if "first" not in settings:
             settings |= {"first": opening[0][0]} if len(opening) == 1 else {"starts": opening}

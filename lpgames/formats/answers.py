@@ -118,7 +118,7 @@ def _from_mapping(game: Game, answer: Mapping[Any, Any], player: int | None) -> 
     if not answer:
         return Claim()
     if isinstance(game, OpenSpielGame) and game.hides and isinstance(entry, Integral | str):
-        return claim_from_table(game, answer)
+        return claim_from_table(game, {name: [(action, 1)] for name, action in answer.items()})
     if isinstance(entry, Real):
         if isinstance(game, TableGame) and isinstance(key, tuple):
             return Claim(joint=answer)

@@ -229,7 +229,7 @@ def _array_claims(game: Game, sheet: Sheet, player: int | None) -> Iterator[Clai
 
 def _is_mix(words: list[str]) -> bool:
     try:
-        return abs(sum(map(bounded_number, words)) - 1) <= LARGEST_ROUNDING
+        return abs(float(sum(map(bounded_number, words))) - 1) <= LARGEST_ROUNDING
     except InputError:
         return "..." in words
 

@@ -3,6 +3,7 @@
 import math
 import re
 from itertools import product
+from unicodedata import normalize
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from lpgames.catalog.table import MOST_TABLE_PLAYERS, TableGame
 from lpgames.core.numbers import Number
 from lpgames.core.output import unescape_label
 from lpgames.core.progress import log
-from lpgames.errors import InputError
+from lpgames.errors import InputError, flag
 from lpgames.formats.sheet_numbers import NumberReader
 from lpgames.formats.sheets import Records
 from lpgames.formats.table_cells import exact_array, read_number
@@ -23,11 +24,11 @@ _ANONYMOUS = re.compile(
 
 
 def is_long_header(names: list[str]) -> bool:
-    """Tell whether a row has as many payoff columns as others, or one for two players."""
+    """Tell whether a row names players and payoffs. ``Payoff,left,right`` is a usual header."""
     players, payoffs = _places(names)
-    if len(players) == len(payoffs) == 1:
-        return names[payoffs[0]] == "payoff_1"
-    return len(players) > 1 and (len(players), len(payoffs)) in ((2, 1), (len(players),) * 2)
+    if not payoffs or len(players) < 2:
+        return len(players) == 1 and [names[place] for place in payoffs] == ["payoff_1"]
+    return players[0] < payoffs[0] or all(_ANONYMOUS.fullmatch(names[place]) for place in players)
 
 
 def read_long_table(records: Records) -> TableGame:
@@ -35,7 +36,10 @@ def read_long_table(records: Records) -> TableGame:
     players, paid = _places(records.columns)
     if len(players) > MOST_TABLE_PLAYERS:
         raise records.sheet.error(records.line, f"the limit is {MOST_TABLE_PLAYERS} players")
-    players, paid = _in_order(records.columns, players, paid)
+    try:
+        players, paid = _in_order(records.columns, players, paid)
+    except InputError as error:
+        raise records.sheet.error(records.line, error) from None
     rows = list(records.at(*players, *paid))
     if not rows:
         raise records.sheet.error(records.line, "expected rows below the header")
@@ -44,7 +48,9 @@ def read_long_table(records: Records) -> TableGame:
     labels: list[dict[str, int]] = [{} for _ in players]
     lines: dict[tuple[int, ...], int] = {}
     payoffs: list[Number] = []
+    spellings: dict[str, str] = {}  # Unicode can write an accent in two ways.
     for line, cells in rows:
+        cells[:count] = (spellings.setdefault(normalize("NFC", c), c) for c in cells[:count])
         try:
             if not all(cells[:count]):
                 raise InputError("expected a strategy's name, found an empty cell")
@@ -90,7 +96,14 @@ def _places(names: list[str]) -> tuple[list[int], list[int]]:
 
 def _in_order(names: list[str], players: list[int], paid: list[int]) -> tuple[list[int], list[int]]:
     """Order both by the numbers or the names in their headings, or else leave them."""
-    players, owners = _by_number(names, players), {}
+    if len(paid) != len(players) and (len(players), len(paid)) != (2, 1):
+        raise InputError(
+            f"with one row a cell, expected a payoff column for each of {len(players)} players' "
+            f"columns, found {len(paid)}. Remove any other column, or use {flag('labels')} if "
+            "these are strategies"
+        )
+    numbered = _by_number(names, players)
+    players, owners = numbered or players, {}
     for place in paid:
         if found := _PAYOFF.fullmatch(names[place]):
             owners[found[1] or found[2]] = place
@@ -99,10 +112,15 @@ def _in_order(names: list[str], players: list[int], paid: list[int]) -> tuple[li
         and len(players) == 2
         and owners.keys() & {"2", names[players[1]], "col", "column"}
     ):
-        raise InputError(f"A lone payoff must be the first player's, but it is {names[paid[0]]!r}.")
+        raise InputError(f"a lone payoff must be the first player's, not {names[paid[0]]!r}")
     if owners.keys() == {names[place] for place in players}:
         return players, [owners[names[place]] for place in players]
-    return players, _by_number(names, paid)
+    ordered = _by_number(names, paid) or paid
+    if ordered != paid and not numbered:
+        raise InputError(
+            "the payoffs are out of order, so name the players player_1, player_2, ..."
+        )
+    return players, ordered
 
 
 def _by_number(names: list[str], places: list[int]) -> list[int]:
@@ -111,4 +129,4 @@ def _by_number(names: list[str], places: list[int]) -> list[int]:
         return next((_SIDES.get(w) or int(w) for w in words if w in _SIDES or w.isdecimal()), 0)
 
     numbered = sorted(map(number, places)) == list(range(1, len(places) + 1))
-    return sorted(places, key=number) if numbered else places
+    return sorted(places, key=number) if numbered else []

@@ -7,7 +7,7 @@ entry is. Walking the game supplies the players and the names. Nothing is filled
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import product
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, TypeAlias
 
 from lpgames.core.claims import Claim
@@ -176,8 +176,6 @@ def _situations(game: OpenSpielGame) -> Iterator[tuple[Any, int, Hashable]]:
 
 def _by_name(entry: Any, moves: Moves) -> dict[str, Any] | None:
     """Name an entry's actions. An illegal one is kept if it is played, so that the check fails."""
-    if isinstance(entry, Integral | str):
-        entry = {entry: 1}
     try:
         pairs = list(entry.items() if isinstance(entry, Mapping) else entry)
         if pairs and isinstance(pairs[0], Real):

@@ -49,13 +49,7 @@ def read_table(sheet: Sheet, settings: TableSettings) -> TableGame:
     """
     with _placing_doubts(sheet):
         delimiter, rows = split_rows(sheet, settings.layout)
-        if sized := table_blocks.sized_blocks(rows) * (settings.layout in (None, "matrices")):
-            if rows[1][0] == rows[0][0] + 1 and settings.layout is None:
-                raise DoubtError(
-                    "the first line may be the size of two matrices",
-                    doubts.MATRICES,
-                    doubts.ZERO_SUM,
-                )
+        if sized := table_blocks.sized_blocks(rows, settings.layout):
             settings = replace(settings, labels=False, layout="matrices")
         if blocks := _blocks(sheet, delimiter, rows, sized, settings):
             return _of_players(sheet.path, blocks, [b.title for b in blocks], "blocks", settings)
@@ -71,8 +65,11 @@ def read_sheets(path: str, sheets: dict[str, Sheet], settings: TableSettings) ->
     """Read a workbook with a sheet for each player."""
     blocks = []
     for sheet in sheets.values():
-        with _placing_doubts(sheet):
-            blocks.append(_block(sheet, *split_rows(sheet, None), settings))
+        try:
+            with _placing_doubts(sheet):
+                blocks.append(_block(sheet, *split_rows(sheet, None), settings))
+        except InputError as error:
+            raise InputError(f"{error} To read one sheet alone, use -p sheet=NAME.") from None
     return _of_players(path, blocks, list(sheets), "sheets", settings)
 
 
@@ -169,12 +166,19 @@ def _raise_doubts(layout: Layout, payoffs: Array, settings: TableSettings) -> No
     if not rows and settings.layout is None:
         doubts.refuse_list_of_cells(floats)
     if settings.header is None and settings.index is None:
+        text = [cells for _, cells in layout.rows]
         if not columns:
+            whole = _written_apart(text[0], (cell for row in text[1:] for cell in row))
             setting = "labels=True" if rows else "header=true"
-            doubts.refuse_numbered_edge(floats, "row", layout.corner, setting)
+            doubts.refuse_numbered_edge(floats, "row", layout.corner, setting, whole=whole)
         if not rows:
+            whole = _written_apart([r[0] for r in text], (cell for r in text for cell in r[1:]))
             setting = "labels=True" if columns else "index=true"
-            doubts.refuse_numbered_edge(floats, "column", layout.corner, setting)
+            doubts.refuse_numbered_edge(floats, "column", layout.corner, setting, whole=whole)
+
+
+def _written_apart(edge: list[str], rest: Iterator[str]) -> bool:
+    return all(map(str.isdecimal, edge)) and all("." in cell or "," in cell for cell in rest)
 
 
 def _of_players(

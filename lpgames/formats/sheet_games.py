@@ -39,7 +39,7 @@ def game_in_file(path: Path, labels: bool | None, parameters: Mapping[str, objec
         if (name := str(rest.pop("sheet"))) not in sheets:
             raise unknown_name("sheet", name, sheets)
         return _game_in(sheets[name], labels, rest)
-    tables = {name: sheet for name, sheet in sheets.items() if _has_payoffs(sheet)}
+    tables = {name: sheet for name, sheet in sheets.items() if not _is_notes(sheet)}
     if not tables:
         raise InputError(f"{path} has no sheet with payoffs in it.")
     if len(tables) == 1:
@@ -47,15 +47,15 @@ def game_in_file(path: Path, labels: bool | None, parameters: Mapping[str, objec
     if len(tables) == 2 and not any(s.records(is_transition_header) for s in tables.values()):
         return read_sheets(str(path), tables, _settings(labels, rest))
     raise InputError(
-        f"{path} has several sheets with numbers: {', '.join(tables)}. Pick one with -p sheet=NAME."
+        f"{path} has several sheets with tables: {', '.join(tables)}. Pick one with -p sheet=NAME."
     )
 
 
-def game_in_object(given: Any, labels: bool | None, parameters: Mapping[str, object]) -> Game:
+def game_in_object(given: Any, labels: bool | None, parameters: Mapping[str, Any]) -> Game:
     """Read nested lists, arrays, a DataFrame, or a game of Nashpy's or QuantEcon's."""
     pandas = sys.modules.get("pandas")  # Nobody holds a DataFrame before pandas is imported.
     if all(hasattr(given, name) for name in ("R", "Q", "beta", "s_indices")):
-        arrays = given.R, given.Q, given.beta, given.s_indices, given.a_indices
+        arrays: Any = given.R, given.Q, given.beta, given.s_indices, given.a_indices
         return MDP.from_quantecon(*arrays, **parameters)
     if hasattr(given, "unwrapped"):
         raise InputError("Make a game of an environment with lpgames.MDP.from_gymnasium(env).")
@@ -81,8 +81,10 @@ def _game_in(sheet: Sheet, labels: bool | None, parameters: Mapping[str, object]
     return read_table(sheet, settings)
 
 
-def _has_payoffs(sheet: Sheet) -> bool:
-    return any(is_payoff(cell) for _, cells in sheet.rows("\t") for cell in cells if cell)
+def _is_notes(sheet: Sheet) -> bool:
+    """Tell a sheet of prose from a table, even a damaged one, which must not be passed over."""
+    rows = ([cell for cell in cells if cell] for _, cells in sheet.rows("\t"))
+    return all(len(cells) == 1 and is_label(cells[0]) for cells in rows)
 
 
 def _saved_array(path: Path, settings: TableSettings) -> TableGame:
@@ -133,7 +135,10 @@ def _game_in_frame(frame: Any, labels: bool | None, parameters: Mapping[str, obj
     if unlabelled and settings == TableSettings() and isinstance(corner := frame.columns[0], str):
         doubts.refuse_list_of_cells(table.floats[0])
         if is_label(corner):
-            doubts.refuse_numbered_edge(table.floats[0], "column", corner, "index=true")
+            whole = [kind.kind for kind in frame.dtypes] == ["i"] + ["f"] * (frame.shape[1] - 1)
+            doubts.refuse_numbered_edge(
+                table.floats[0], "column", corner, "index=true", whole=whole
+            )
     return table
 
 

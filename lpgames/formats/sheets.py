@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -54,23 +54,31 @@ class Sheet:
 
     @cached_property
     def _lines(self) -> list[str]:
-        return [f"{line}\n" for line in self.text.split("\n")]
+        return self.text.split("\n")
 
     def rows(self, delimiter: str) -> Iterator[Row]:
         """Give the rows that are not empty, with their cells stripped."""
-        reader = csv.reader(self._lines, delimiter=delimiter, skipinitialspace=True)
         line = 1
         try:
-            for cells in reader:
+            for last, cells in self._split(delimiter):
                 if any(stripped := list(map(str.strip, cells))):
                     yield line, stripped
-                line = reader.line_num + 1
+                line = last + 1
         except csv.Error:
             raise self.error(
                 line,
                 f"expected a cell of at most {csv.field_size_limit():,} characters. "
                 "Is a quote left open?",
             ) from None
+
+    def _split(self, delimiter: str) -> Iterator[tuple[int, Iterable[str]]]:
+        """Give each row's last line and its cells. Without quotes, `str.split` is far faster."""
+        if '"' in self.text or max(map(len, self._lines)) > csv.field_size_limit():
+            lines = (f"{line}\n" for line in self._lines)
+            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            return ((reader.line_num, cells) for cells in reader)
+        rows = (line.split(delimiter) for line in self._lines)
+        return enumerate((filter(None, cells) for cells in rows) if delimiter == " " else rows, 1)
 
     def top(self, delimiter: str) -> Iterator[Row]:
         """Give the first rows, as far as this delimiter can split them."""

@@ -2,18 +2,30 @@
 
 from itertools import pairwise
 
+from lpgames.catalog.doubts import MATRICES, ZERO_SUM, DoubtError
 from lpgames.formats.sheets import Row
 from lpgames.formats.table_cells import is_payoff
 from lpgames.formats.table_layout import used_columns
 
 
-def sized_blocks(rows: list[Row]) -> list[list[Row]]:
+def sized_blocks(rows: list[Row], layout: str | None) -> list[list[Row]]:
     """Find two matrices below a line with their size, as lrsnash and its kin take them."""
-    size, rest = rows[0][1], rows[1:]
-    half = len(rest) // 2
-    if half < 2 or len(rest) % 2 or any(len(cells) != len(rest[0][1]) for _, cells in rest):
+    top = next((at for at, (_, cells) in enumerate(rows) if _holds_payoffs(cells)), 0)
+    (line, size), rest = rows[top], rows[top + 1 :]
+    if len(size) != 2 or len(rest) < 2 or layout not in (None, "matrices"):
         return []
-    return [rest[:half], rest[half:]] if size == [str(half), str(len(rest[0][1]))] else []
+    height, width = (cell.rstrip(",;") for cell in size)
+    if any(str(len(cells)) != width for _, cells in rest):
+        return []
+    set_apart, half = rest[0][0] > line + 1, len(rest) // 2
+    if set_apart and height == str(len(rest)) and layout is None:
+        doubt = "the first line may be the table's size. If it is, remove it"
+        raise DoubtError(doubt, ("layout=zero-sum", "if it holds payoffs"))
+    if half < 2 or len(rest) % 2 or height != str(half):
+        return []
+    if not set_apart and layout is None:
+        raise DoubtError("the first line may be the size of two matrices", MATRICES, ZERO_SUM)
+    return [rest[:half], rest[half:]]
 
 
 def titled_blocks(rows: list[Row]) -> list[list[Row]]:

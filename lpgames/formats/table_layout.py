@@ -22,6 +22,7 @@ from lpgames.formats.text import counted, excerpt
 
 MAX_CELLS = 25_000_000
 
+_LEFT_OPEN = re.compile(r"\([^()\0]*+\0")
 _OPENS_PAIR = re.compile(r"\([^A-Za-z()\d]*+\d[^()]*+")
 _SEMICOLON_PAIR = re.compile(r"-?[\d.]+ ?; ?-?[\d.]+")
 _QUARTERS = re.compile(r"(?:5|25|75) ?;.*")
@@ -140,7 +141,7 @@ def _tidy(cells: list[str], delimiter: str) -> list[str]:
     """Drop the empty cells at a row's end, and rejoin pairs that were typed without quotes."""
     while len(cells) > 1 and not cells[-1]:
         cells.pop()
-    if "(" not in "".join(cells):
+    if not _LEFT_OPEN.search("\0".join(cells)):
         return cells
     joined = cells[:1]
     for cell in cells[1:]:
@@ -175,12 +176,12 @@ def _without_player_names(rows: list[Row]) -> tuple[list[Row], tuple[str, ...]]:
             continue
         names = {cells[margin] for _, cells in below} - {""}
         labels = {cells[margin + 1] for _, cells in below}
-        if len(names) > 1 or len(labels) < len(below) or not is_label(first := names.pop()):
+        if len(names) > 1 or len(labels) < len(below):
             break
         above = set(rows[top - 1][1]) - {""} if top and indents[top - 1] > margin else set()
         named = len(above) == 1
         table = [(line, [""] * (margin + 1) + cells[margin + 1 :]) for line, cells in rows[top:]]
-        return rows[: top - named] + table, (first, above.pop() if named else "Player 2")
+        return rows[: top - named] + table, (names.pop(), above.pop() if named else "Player 2")
     return rows, ()
 
 

@@ -21,8 +21,8 @@ from lpgames.game import Game
 
 def is_wide_header(names: list[str]) -> bool:
     """Tell whether a row names situations or players, or has an empty corner, and then actions."""
-    first = next((name for name in names if name), "")
-    return (first in (*SITUATIONS, "player") or not names[0]) and sum(map(bool, names[1:])) > 1
+    keyed = not names[0] or bool({*SITUATIONS, "player"}.intersection(names))
+    return keyed and sum(map(bool, names[1:])) > 1
 
 
 def read_wide(game: Game, records: Records, player: int | None) -> Claim | None:
@@ -35,7 +35,7 @@ def read_wide(game: Game, records: Records, player: int | None) -> Claim | None:
     if isinstance(game, TableGame) and game.players == 2 and "player" not in records.columns:
         joint = {(name, other): p for name, row in by_situation.items() for other, p in row.items()}
         ours = all(name in game.labels[0] and other in game.labels[1] for name, other in joint)
-        if ours and joint and min(joint.values()) >= 0 and abs(sum(joint.values()) - 1) < 0.1:
+        if ours and joint and min(joint.values()) >= 0 and 0.9 < sum(joint.values()) < 1.1:
             log.info("Read %s: a correlated strategy.", records.sheet.path)
             return Claim(joint=joint)
     if not looks_like_probabilities(rows):

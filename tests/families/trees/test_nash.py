@@ -19,7 +19,7 @@ from lpgames.numerics import vertices as polytopes
 
 
 def random_table(seed, shape, highest):
-    return as_table(np.random.default_rng(seed).integers(0, highest, (*shape, 2)))
+    return as_table(np.random.default_rng(seed).integers(0, highest, (*shape, 2)), "pairs")
 
 
 def mixes_of(table, solution):
@@ -112,7 +112,7 @@ def test_the_list_is_complete_in_a_game_full_of_ties(seed):
 def cyclic_table(seed, size, highest):
     """Nearly opposed payoffs, so that no pure equilibrium spares the pivoting."""
     first, noise = np.random.default_rng(seed).integers(0, highest, (2, size, size))
-    return as_table(np.stack([first, noise - 2 * highest * first], axis=2))
+    return as_table((first, noise - 2 * highest * first))
 
 
 @pytest.mark.parametrize(("size", "highest"), [(6, 2), (12, 2), (12, 3), (25, 2), (40, 1000)])
