@@ -82,8 +82,9 @@ class HandNode:
 
     @property
     def frequencies(self) -> Floats:
-        """How often each action is taken, over the hands that arrive. NaN if none does."""
-        return self.mean(self.probabilities)
+        """How often each action is taken, or would be if the opponent came. NaN if no hand does."""
+        weights = self.reach if self.reach.any() else self.arriving
+        return ratio(self.probabilities @ weights, weights.sum())
 
     @property
     def hand_values(self) -> Floats | None:

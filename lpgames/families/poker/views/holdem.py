@@ -9,7 +9,8 @@ from lpgames.catalog.betting import infoset_name
 from lpgames.catalog.range_game import SEATS, RangeGame
 from lpgames.core.claims import Policy
 from lpgames.core.proofs import Views
-from lpgames.families.poker.verify.explorer import Explorer, LineView
+from lpgames.families.poker.verify.explorer import LineView
+from lpgames.families.poker.views.lines import Lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,24 +18,23 @@ if TYPE_CHECKING:
 
 def views(game: RangeGame, policy: Policy) -> Views:
     """Lay the first street out by hand and by node."""
-    street = _FirstStreet(game, policy)
+    lines = Lines(game, policy)
+    street = _FirstStreet(lines)
     return Views(
         {"strategy": street.strategy, "frequencies": street.frequencies},
         {"How often each action is taken on the first street, in %": street.overview},
+        lines.figures(),
+        page=lines.page,
     )
 
 
 class _FirstStreet:
-    def __init__(self, game: RangeGame, policy: Policy) -> None:
-        self._game, self._policy = game, policy
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
 
     @cached_property
     def _nodes(self) -> list[tuple[int, LineView]]:
-        explorer = Explorer(self._game, self._policy)
-        opening = (node for node in self._game.tree if not node.street)
-        return [
-            (node.player, explorer.at(node.line)) for node in opening if node.player is not None
-        ]
+        return [(view.player or 0, view) for view in self._lines.street()]
 
     def strategy(self) -> "pd.DataFrame":
         import pandas as pd

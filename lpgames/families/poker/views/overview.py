@@ -3,7 +3,7 @@
 import math
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from lpgames.core.claims import Policy
 from lpgames.core.display import MOST_ROWS, cell_text
 from lpgames.core.numbers import as_fraction
 from lpgames.core.proofs import Views
+from lpgames.families.poker.views.lines import Lines
 from lpgames.families.poker.views.tables import ProfileTables, Spot
-from lpgames.reporting.hand_grid import action_colours, grid_figure
+from lpgames.reporting.hand_grid import action_colours
 from lpgames.reporting.hand_page import hand_page
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def views(game: BettingGame, policy: Policy) -> Views:
             {"cards": partial(_card_figure, profile)},
             page=partial(card_page, profile),
         )
-    lines = [node.line or "start" for node in game.tree if node.player is not None]
+    lines = Lines(game, policy)
     return Views(
         {
             "strategy": partial(profile.strategy_frame, by_hand=True),
@@ -50,7 +51,8 @@ def views(game: BettingGame, policy: Policy) -> Views:
             "How often each action is taken, in %": partial(_by_node, profile),
             "First action of oop, by class, in %": partial(_by_class, profile),
         },
-        {line or "grid": partial(_river_figure, profile, line) for line in (None, *lines)},
+        lines.figures(),
+        page=lines.page,
     )
 
 
@@ -152,14 +154,3 @@ def _card_figure(profile: ProfileTables) -> "Figure":
     figure.legend(handles=keys, loc="outside lower center", ncols=6, frameon=False)
     figure.suptitle(f"One-card poker with {len(names):,} cards")
     return figure
-
-
-def _river_figure(profile: ProfileTables, line: str | None) -> "Figure":
-    """Draw one node, or else those that play reaches most often."""
-    spots = [s for s in profile.spots if (s.name == line if line else s.reach.any())]
-    panels: dict[str, Any] = {}
-    for spot in sorted(spots, key=lambda spot: -spot.reach.sum().round(9))[:_SITUATIONS_SHOWN]:
-        where = f"after {spot.node.line}" if spot.node.line else "opens"
-        title = f"{_SEATS[spot.player]} {where} (reach {spot.reach.sum():.1%})"
-        panels[title] = profile.class_totals(spot)[list(spot.node.actions)].to_dict("index")
-    return grid_figure(panels)
