@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lpgames.driver.report import report_sections, report_title
+from lpgames.driver.report import report_sections, report_title, with_certificate
 from lpgames.errors import InputError
 from lpgames.formats.documents import require_ending, write_document, write_text
 from lpgames.solution import Solution
@@ -23,6 +23,6 @@ def write_report(solution: Solution, path: str | Path) -> None:
         raise InputError("Expected a solution. Solve the game first, with lpgames.solve.")
     ending = require_ending(path)
     if ending == ".html" and solution.page:
-        write_text(solution.page(), path)
+        write_text(with_certificate(solution.page(), solution), path)
     else:
         write_document(report_title(solution), report_sections(solution, ending), path)

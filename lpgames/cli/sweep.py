@@ -1,5 +1,6 @@
 """``lpgames sweep``."""
 
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -43,7 +44,7 @@ def command(
     """Solve for each value of some parameters, into one CSV. Exit 1 if a point fails."""
     from lpgames.api.sweep import Sweep
     from lpgames.core.output import csv_text
-    from lpgames.formats.tabulating import require_table_file, write_frame
+    from lpgames.formats.tabulating import require_table_file, with_integers, write_frame
 
     for path in filter(None, (out, plot)):
         shared.require_not_input(path, game, lock)
@@ -61,15 +62,18 @@ def command(
         status = 130
     frame = run.frame()
     failed = int(frame.iloc[:, -1].notna().sum())
+    for name in swept if out and out.suffix.lower() == ".xlsx" else ():
+        with suppress(ValueError):  # A workbook should hold numbers as numbers.
+            frame[name] = frame[name].astype(float)
     if out:
-        write_frame(frame, out, "Sweep")
+        write_frame(with_integers(frame), out, "Sweep")
     if plot := plot if failed < len(frame) else None:
         from lpgames.reporting.figures import save_figure
         from lpgames.reporting.sweep_figure import sweep_figure
 
         save_figure(sweep_figure(frame, list(swept), Path(game).name), plot)
     if not out:
-        print_data(csv_text(frame))
+        print_data(csv_text(with_integers(frame)))
     if out or plot:
         warn(f"Wrote {', '.join(str(path) for path in (out, plot) if path)}")
     if failed:

@@ -31,7 +31,13 @@ def command(
     """Write the payoff table: as CSV, or to a file in the format that its ending names."""
     from lpgames.api.tables import deal_table, write_table
     from lpgames.core.output import csv_text
-    from lpgames.formats.tabulating import require_table_file, table_of, write_frame, written_frame
+    from lpgames.formats.tabulating import (
+        require_table_file,
+        table_of,
+        with_integers,
+        write_frame,
+        written_frame,
+    )
 
     shared.require_not_input(out, game)
     if out:
@@ -39,7 +45,7 @@ def command(
         shared.require_folder(out.parent)
     rules = shared.open_game(game, parameters, labels)
     if deals:
-        frame = deal_table(rules, *deals, reduced=reduced, exact=exact)
+        frame = with_integers(deal_table(rules, *deals, reduced=reduced, exact=exact))
         if out:
             write_frame(frame, out, "Deals")
     elif out:

@@ -74,7 +74,14 @@ def csv_text(frame: "pd.DataFrame") -> str:
     import pandas as pd
 
     labelled = not isinstance(frame.index, pd.RangeIndex)
-    safe = frame.apply(lambda column: column if column.dtype.kind in "biuf" else column.map(_cell))
+
+    def escaped(column: "pd.Series[Any]") -> "pd.Series[Any]":
+        if column.dtype.kind in "biuf":
+            return column
+        # `map` would turn the integers of a mixed column into floats.
+        return pd.Series(list(map(_cell, column.tolist())), column.index, dtype=object)
+
+    safe = frame.apply(escaped)
     safe = safe.rename(columns=_cell)
     if labelled:
         safe = safe.rename(index=_cell)

@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from lpgames.catalog.table import TableGame
-from lpgames.core.display import cell_text, left_out, player_text, value_text
+from lpgames.core.display import as_html, cell_text, left_out, player_text, value_text
 from lpgames.core.options import Options
 from lpgames.core.parameters import parameters_of
 from lpgames.core.rules import Rules
 from lpgames.driver.solving import solve
 from lpgames.errors import CertificationError, UnsupportedError
 from lpgames.families.trees.solve.normal_form import small_table
-from lpgames.formats.documents import Outcome, Section, payoff_text
+from lpgames.formats.documents import Outcome, Section, as_typed, payoff_text
 from lpgames.formats.loading import source_of
 from lpgames.formats.provenance import describe_settings
 from lpgames.formats.tabulating import strategy_columns
@@ -34,6 +34,7 @@ MOST_ROWS = 500
 """Other tables are cut here, but for a workbook."""
 
 _MOST_PLANS = 12
+_LONGEST_VALUE = 40
 _MOST_ENUMERATED = 100
 _MOST_SITUATIONS_IN_A_WORKBOOK = 10_000
 
@@ -58,8 +59,19 @@ def report_sections(solution: Solution, ending: str) -> list[Section]:
                 with suppress(UnsupportedError):
                     sections.append(Section("Figure", figure=draw()))
                     break
+    return [*sections, _certificate(solution)]
+
+
+def with_certificate(page: str, solution: Solution) -> str:
+    """Put the result and its certificate at the foot of a family's own page."""
+    head, end, tail = page.rpartition("</body>")
+    foot = as_html([*_answer(solution).notes, *_certificate(solution).notes])
+    return f"{head}{foot}{end}{tail}" if end else page + foot
+
+
+def _certificate(solution: Solution) -> Section:
     lines = [line.strip() for line in str(solution).splitlines()]
-    return [*sections, Section("Certificate", lines[len(solution.values) :])]
+    return Section("Certificate", lines[len(solution.values) :])
 
 
 def _player_names(game: Game) -> list[str]:
@@ -70,12 +82,11 @@ def _player_names(game: Game) -> list[str]:
 
 def _answer(solution: Solution) -> Section:
     rules, known = Rules(solution.game), solution.exact or solution.values
-    measure = "cost" if rules.minimizes else "value"
-    notes = [
-        f"{f'{name}: {measure}' if len(known) > 1 else f'{measure.title()}:'} "
-        f"{value_text(value)} {rules.unit}".rstrip()
-        for name, value in zip(_player_names(solution.game), known, strict=True)
-    ]
+    measure, notes = "Cost" if rules.minimizes else "Value", []
+    for name, value in zip(_player_names(solution.game), known, strict=True):
+        brief = value if len(value_text(value)) < _LONGEST_VALUE else float(value)
+        whose = f" for {name}" * (len(known) > 1)
+        notes.append(f"{measure}{whose}: {value_text(brief)} {rules.unit}".rstrip())
     sought = "optimal play" if len(known) == 1 else "a Nash equilibrium"
     sought = sought if solution.concept == "nash" else f"the concept {solution.concept!r}"
     notes.append(f"This is the result of solving for {sought}.")
@@ -93,7 +104,9 @@ def _game_sections(solution: Solution) -> Iterator[Section]:
     if not (traits := Rules(game).traits).explicit:
         described = inspect.getdoc(type(game)) or ""
         if not described.startswith(f"{type(game).__name__}("):  # A dataclass's stand-in.
-            notes += [" ".join(text.split()) for text in described.split("\n\n")[:2]]
+            notes += [
+                " ".join(text.replace("`", "").split()) for text in described.split("\n\n")[:2]
+            ]
             notes = [text for text in notes if text and "---" not in text]
     if settings := {k: v for k, v in parameters_of(game).items() if k != "title" and v != ""}:
         listed = (f"{name} = {_setting_text(v)}" for name, v in settings.items() if v is not None)
@@ -105,7 +118,7 @@ def _game_sections(solution: Solution) -> Iterator[Section]:
         size = " x ".join(f"{count:,}" for count in shape)
         yield Section("The game", [f"The {size} table is too large to show."])
     else:
-        if not traits.table and len(table.labels[0][0]) > 1 and "=" in table.labels[0][0]:
+        if not traits.table and any("; " in label for own in table.labels for label in own):
             notes.append("A strategy here is a whole plan: a move wherever the plan can lead.")
         table = replace(table, player_names=tuple(_player_names(game)))
         # The players' choices follow the payoffs only if nothing else binds or moves them.
@@ -185,7 +198,7 @@ def _equilibria(table: TableGame, sign: int) -> Section:
     rows = [
         (
             *map(_mix_text, one["exact_strategies"]),
-            *(payoff_text(sign * Fraction(value)) for value in one["exact"]),
+            *(as_typed(sign * Fraction(value)) for value in one["exact"]),
         )
         for one in found
     ]
@@ -195,7 +208,7 @@ def _equilibria(table: TableGame, sign: int) -> Section:
     note = "There is exactly one."
     if len(found) > 1:
         note = f"There are {len(found):,} extreme ones. Any other is a mix of some of them."
-    return _cut(Section(title, [note], pd.DataFrame(rows, columns=columns)))
+    return _cut(Section(title, [note], pd.DataFrame(rows, columns=columns, dtype=object)))
 
 
 def _mix_text(mix: dict[str, str]) -> str:
@@ -206,7 +219,7 @@ def _mix_text(mix: dict[str, str]) -> str:
 def _strategy_sections(solution: Solution, situations: int, *, workbook: bool) -> list[Section]:
     """Give the overview, and the whole tables where it falls short and they are not too long."""
     frames = {title: build() for title, build in solution.overview.items()}
-    falls_short = not frames or any(map(left_out, frames.values()))
+    falls_short = not frames or "values" in solution.tables
     if situations <= (_MOST_SITUATIONS_IN_A_WORKBOOK if workbook else MOST_ROWS * falls_short):
         frames |= {f"Full {name}": build() for name, build in solution.tables.items()}
     sections = [

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lpgames.core.display import cell_text, visible
+from lpgames.core.numbers import fraction_text
 from lpgames.core.output import replacing
 from lpgames.errors import InputError
 
@@ -89,7 +90,11 @@ class Section:
         """List the table's cells, the header first."""
         assert self.frame is not None
         header = [*[self.corner] * self.labelled, *map(str, self.frame.columns)]
-        return [header, *map(list, self.frame.itertuples(index=self.labelled, name=None))]
+        rows = list(map(list, self.frame.itertuples(index=self.labelled, name=None)))
+        for place in (place for place, name in enumerate(header) if name.startswith("exact")):
+            for row in (row for row in rows if isinstance(row[place], Fraction)):
+                row[place] = fraction_text(row[place])
+        return [header, *rows]
 
     def is_struck(self, row: int, column: int, cell: object) -> bool:
         """Tell whether a cell of `rows` is a label that is struck out."""
@@ -138,17 +143,24 @@ def write_text(text: str, path: str | Path) -> None:
         scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
 
 
-def payoff_text(payoff: Fraction) -> str:
-    """Write a payoff as it was most likely typed.
-
-    >>> payoff_text(Fraction(3)), payoff_text(Fraction(1299, 100)), payoff_text(Fraction(1, 3))
-    ('3', '12.99', '1/3')
-    """
+def as_typed(payoff: Fraction) -> Fraction | float:
+    """Give a payoff in the form that it was most likely typed in."""
     decimal = payoff.denominator > 1 and 10**6 % payoff.denominator == 0
-    return repr(float(payoff)) if decimal else cell_text(payoff)
+    return float(payoff) if decimal else payoff
+
+
+def payoff_text(payoff: Fraction) -> str:
+    """Write a payoff briefly, but with all of up to six decimals.
+
+    >>> payoff_text(Fraction(3)), payoff_text(Fraction("123456.99")), payoff_text(Fraction(1, 3))
+    ('3', '123456.99', '1/3')
+    """
+    return _text(as_typed(payoff))
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell % 1 and round(cell, 6) == cell:
+        return repr(float(cell))
     return visible(cell_text(cell).replace("\n", " "))
 
 

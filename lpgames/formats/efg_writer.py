@@ -17,8 +17,8 @@ def write_efg(tree: TreeGame, path: str | Path) -> None:
 
 
 def _lines(tree: TreeGame) -> Iterator[str]:
-    yield f"EFG 2 R {quote(tree.title)} {label_list(told_apart(tree.player_names))}"
-    yield quote(tree.comment)
+    yield f"EFG 2 R {quote(tree.title, prose=True)} {label_list(tree.player_names)}"
+    yield quote(tree.comment, prose=True)
     outcomes: dict[tuple[Number, ...], str] = {}
     actions = cache(label_list)
     labels = {}

@@ -29,8 +29,9 @@ END = _token(r"\Z")
 _ANYTHING = _token(rf'{_QUOTED}|[^\s,{{}}"]++|.|\Z')
 _ITEM = re.compile(rf'{_QUOTED}|[^\s,{{}}"]++', re.DOTALL)
 _ESCAPE = re.compile(r'\\(["\\])')
-# Gambit takes only printable ASCII in a label. Anything else is written as its code point.
+# Gambit takes only printable ASCII and single inner spaces. All else is written as its code point.
 _UNWRITABLE = re.compile(r"[^ -~]|\\|<(?=U\+)|\A | \Z|(?<= ) ")
+_UNWRITABLE_IN_PROSE = re.compile(r"[^ -~\n]|\\|<(?=U\+)")
 _CODE_POINT = re.compile(r"<U\+((?:10|[0-9A-F])?[0-9A-F]{4})>")
 
 
@@ -128,15 +129,16 @@ def unquote(item: str) -> str:
     return _CODE_POINT.sub(lambda code: chr(int(code[1], 16)), text) if "<U+" in text else text
 
 
-def quote(label: object) -> str:
-    r"""Write a label.
+def quote(label: object, *, prose: bool = False) -> str:
+    r"""Write a label, or else the `prose` of a title or a comment, which may have any spacing.
 
     >>> print(quote('say "go"'))
     "say \"go\""
     >>> print(quote("café"))
     "caf<U+00E9>"
     """
-    text = _UNWRITABLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", str(label))
+    unwritable = _UNWRITABLE_IN_PROSE if prose else _UNWRITABLE
+    text = unwritable.sub(lambda found: f"<U+{ord(found[0]):04X}>", str(label))
     return '"' + text.replace('"', '\\"') + '"'
 
 

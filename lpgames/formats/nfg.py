@@ -89,7 +89,7 @@ def _outcome_cells(scanner: Scanner, cells: int, players: int) -> Array:
 def write_nfg(table: TableGame, path: str | Path, *, outcomes: bool) -> None:
     """Write a table exactly. Of the two variants, only that with `outcomes` names strategies."""
     names = table.player_names or [f"Player {number}" for number in numbered(table.players)]
-    lines = [f"NFG 1 R {syntax.quote(table.title)} {syntax.label_list(syntax.told_apart(names))}"]
+    lines = [f"NFG 1 R {syntax.quote(table.title, prose=True)} {syntax.label_list(names)}"]
     cells = [syntax.payoff_text(cell) for cell in table.fractions.T.reshape(-1, table.players)]
     if outcomes:
         numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells), 1)}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lpgames.catalog.table import TableGame, numbered
-from lpgames.core.arrays import Array
+from lpgames.core.arrays import Array, Floats
 from lpgames.core.exact import rational
 from lpgames.core.numbers import Number, as_fraction, fraction_text
 from lpgames.core.output import write_csv
@@ -60,16 +60,32 @@ def written_frame(table: TableGame, *, exact: bool) -> "pd.DataFrame":
     """Give the table as a file holds it: whole numbers as integers, and pairs as text."""
 
     def written(payoff: Number) -> object:
-        if exact:
-            return int(payoff) if not payoff % 1 else fraction_text(payoff)
-        return int(payoff) if not payoff % 1 and abs(payoff) < 2**53 else payoff
+        return fraction_text(payoff) if payoff % 1 else int(payoff)
 
     if exact:
         payoffs = np.frompyfunc(cache(written), 1, 1)(table.fractions)
     else:
-        distinct, places = np.unique(table.floats, return_inverse=True)
-        payoffs = np.array(list(map(written, distinct.tolist())), dtype=object)[places]
+        payoffs = _with_integers(table.floats)
     return _laid_out(table, payoffs, lambda pair: "({}, {})".format(*pair))
+
+
+def with_integers(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """Turn a table's whole floats into integers, so that they are written without a point."""
+    import pandas as pd
+
+    return frame.apply(
+        lambda column: (
+            pd.Series(_with_integers(column.to_numpy()), column.index, dtype=object)
+            if column.dtype.kind == "f"
+            else column
+        )
+    )
+
+
+def _with_integers(floats: Floats) -> Array:
+    cells, whole = floats.astype(object), (floats == floats.round()) & (abs(floats) < 2**53)
+    cells[whole] = floats[whole].astype(np.int64).astype(object)
+    return cells
 
 
 def _laid_out(

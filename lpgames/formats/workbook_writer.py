@@ -20,7 +20,7 @@ MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
 
 _LONGEST_NUMBER = 10**15
 _WIDEST_COLUMN = 60
-_SUMMARY_WIDTH = 110
+_SUMMARY_WIDTH = 85
 _ROWS_MEASURED = 200
 
 
@@ -97,7 +97,7 @@ def _write_table(writer: Any, name: str, section: Section) -> None:
             if isinstance(value, Outcome) and value.stable:
                 cell.fill = PatternFill("solid", fgColor="FFF3C4")
     for column, cells in enumerate(zip(*stored[:_ROWS_MEASURED], strict=True), 1 + margin):
-        width = min(max(len(cell_text(cell)) for cell in cells) + 3, _WIDEST_COLUMN)
+        width = min(1.2 * max(len(cell_text(cell)) for cell in cells) + 3, _WIDEST_COLUMN)
         sheet.column_dimensions[get_column_letter(column)].width = max(width, 9)
     sheet.freeze_panes = f"{get_column_letter(1 + section.labelled + margin)}{2 + margin}"
 

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lpgames.core.display import visible
+from lpgames.core.display import cell_text, visible
 from lpgames.core.numbers import as_fraction
 from lpgames.errors import InputError
 from lpgames.reporting.figures import literal, new_figure
@@ -36,7 +36,7 @@ def sweep_figure(frame: pd.DataFrame, swept: Sequence[str], title: str) -> Figur
     }
     if further:
         lines = {
-            ", ".join(map("{} = {}".format, further, key)): (rows, "value_1")
+            ", ".join(map("{} = {}".format, further, map(cell_text, key))): (rows, "value_1")
             for key, rows in frame.groupby(further, sort=False)
         }
     for name, (rows, column) in lines.items():

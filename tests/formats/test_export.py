@@ -1,12 +1,16 @@
 """Exported games keep their value, here and in HiGHS."""
 
+import itertools
+import re
 from fractions import Fraction
 
 import highspy
+import numpy as np
 import pytest
 
 import lpgames
-from lpgames.catalog import Leduc, OneCardPoker
+from lpgames.catalog import Goofspiel, Leduc, OneCardPoker, ShutTheBox
+from lpgames.catalog.table import TableGame
 from lpgames.catalog.transitions import Transition, TransitionGame
 
 # Two steps of costs, the second at half price: 4 + 2/2 beats 6.
@@ -88,10 +92,54 @@ def test_the_commands_say_when_they_negate_costs(cli, tmp_path, command, objecti
         "state,row_action,column_action,next_state,probability,reward\nstart,a,b,end,1,7\n"
     )
     name, *rest = command.split()
-    written = tmp_path / "a.nfg"
+    written = tmp_path / ("a.nfg" if name == "export" else "a.csv")
     rest += [written] if name == "export" else ["--out", written]
     outcome = cli(name, game, *rest, "-p", f"objective={objective}")
     assert outcome.err.count("negative payoffs") == (objective == "min")
     last = written.read_text().split("\n")[-2]
     first_payoff = last.split()[0] if name == "export" else last.split(",")[-1]
     assert float(first_payoff) == (-7 if objective == "min" else 7)
+
+
+@pytest.mark.parametrize("name", ["a.efg", "a.nfg"])
+def test_labels_are_plain_enough_for_gambit_and_come_back(tmp_path, name):
+    labels = (("café", "ends\\", " two  spaces "), ("tab\t", '<U+00E9> "🎲"'))
+    lpgames.export(TableGame(np.zeros((2, 3, 2)), labels, "Née", ("Zoë", "B")), tmp_path / name)
+    text = (tmp_path / name).read_text()
+    assert re.fullmatch(r"[ -~\n]*", text)
+    assert "\\" not in text.replace('\\"', "")
+    assert "  " not in text
+    again = lpgames.load(tmp_path / name)
+    assert (again.title, again.player_names) == ("Née", ("Zoë", "B"))
+    assert lpgames.normal_form(again).table.labels == labels
+
+
+def test_a_players_information_sets_have_different_labels(tmp_path):
+    lpgames.export(Goofspiel(cards=3), tmp_path / "a.efg")
+    tree = lpgames.load(tmp_path / "a.efg")
+    labels = [(player, label) for (player, _), label in tree.infoset_labels.items()]
+    assert len(set(labels)) == len(labels) > 100
+    assert len(tree.nodes) == Goofspiel(cards=3).traits.nodes
+
+
+@pytest.mark.parametrize(
+    ("game", "name"),
+    [
+        (OneCardPoker(cards=1000), "a.efg"),
+        (OneCardPoker(cards=1000), "a.mps"),
+        (OneCardPoker(cards=300), "a.nfg"),
+        (Goofspiel(), "a.efg"),
+        (ShutTheBox(players=1), "a.efg"),
+    ],
+    ids=str,
+)
+def test_too_large_a_game_is_refused_without_a_walk(tmp_path, monkeypatch, game, name):
+    play, moves = type(game).play, itertools.count()
+
+    def counted(*arguments):
+        assert next(moves) < 100_000
+        return play(*arguments)
+
+    monkeypatch.setattr(type(game), "play", counted)
+    with pytest.raises(lpgames.UnsupportedError, match="limit"):
+        lpgames.export(game, tmp_path / name)

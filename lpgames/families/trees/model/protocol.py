@@ -7,13 +7,15 @@ from here: each works those out from the rules for itself.
 import math
 import random
 from collections.abc import Hashable, Sequence
+from itertools import product
 
 from gmpy2 import mpq
 
 from lpgames.catalog.table import LARGEST_PAYOFF
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import Number
-from lpgames.core.rules import Rules, situation_name, state_name
+from lpgames.core.rules import Rules, hashable, situation_name, state_name
+from lpgames.core.walking import popping
 from lpgames.errors import InputError, NotApplicableError, RulesError, TooLargeError
 from lpgames.game import Action, Chance, Decision, Game, Simultaneous, State, Terminal
 
@@ -21,6 +23,7 @@ MOST_NODES = 5_000_000
 AVERAGE_REWARD = "A game judged by its average reward has no finite tree."
 
 _PROBES = 20
+_COUNTED_MOVES = 500_000
 # An unbiased estimate passes k times the truth with a chance of at most 1/k.
 _HOPELESS = 1000
 _FLOAT_NOISE = mpq(1, 10**12)
@@ -82,7 +85,7 @@ class TreeChecks:
             raise self.broken(state, fault)
 
     def refuse_if_hopeless(self) -> None:
-        """Refuse at once a tree that is declared past the limit, or that probes show far past it."""
+        """Refuse at once a tree that its traits, a few probes or a count show past the limit."""
         if self.rules.traits.nodes > self.most_nodes and not self.rules.traits.cyclic:
             raise self.too_large()
         generator, estimate = random.Random(0), 0
@@ -103,6 +106,32 @@ class TreeChecks:
                     raise self.cyclic(state)
             if estimate > _PROBES * _HOPELESS * self.most_nodes:
                 raise self.too_large("far more than")
+        near = estimate > _PROBES * self.most_nodes / 10 and self.most_nodes > _COUNTED_MOVES
+        if near and not (self.rules.traits.nodes or self.rules.traits.explicit):
+            self._refuse_by_counting()
+
+    def _refuse_by_counting(self) -> None:
+        """Count the nodes, with one visit to each state. That is quick only where paths meet."""
+        sizes: dict[State, int] = {}
+        count = 0
+        # A state to enter, or one to leave, with the count at which it was entered.
+        pending: list[tuple[State, int | None]] = [(self.game.start(), None)]
+        for step, (state, before) in enumerate(popping(pending)):
+            if before is not None:
+                sizes[state] = count - before
+            elif hashable(state) in sizes:
+                count += sizes[state]
+            else:
+                pending.append((state, count))
+                sizes[state], count = 1, count + 1
+                if not isinstance(turn := self.game.turn(state), Terminal):
+                    moves = self._moves(state, turn)
+                    joint = product(*moves) if isinstance(turn, Simultaneous) else moves[0]
+                    pending += [(self.game.play(state, move), None) for move in joint]
+            if count > self.most_nodes:
+                raise self.too_large()
+            if step > _COUNTED_MOVES or (step > _COUNTED_MOVES / 50 and count < step):
+                return
 
     def _moves(
         self, state: State, turn: Decision | Chance | Simultaneous

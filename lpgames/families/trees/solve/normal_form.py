@@ -32,6 +32,7 @@ _MOST_PLAN_ENTRIES = 50_000_000
 _INFOSETS_BETWEEN_COUNTS = 150
 _MOST_ONE_SHOT_CELLS = 40_000
 _MOST_SMALL_NODES = 1000
+_LONGEST_SMALL_LABEL = 60
 _UNREACHED = -1
 _WITHOUT_A_TABLE = "Choose a smaller game, or use `lpgames solve`, whose default needs no table."
 
@@ -155,7 +156,7 @@ def named_table(game: Game, *, reduced: bool = False) -> TableGame:
 
 
 def small_table(game: Game, most_plans: int) -> TableGame | None:
-    """Give a game's own table, or else its reduced one if no player has over `most_plans`."""
+    """Give a game's own table, or else its reduced one if each has few plans, with short names."""
     if type(game) is TableGame:
         return game
     with suppress(UnsupportedError):
@@ -163,7 +164,9 @@ def small_table(game: Game, most_plans: int) -> TableGame | None:
             return named_table(game)
         form = sequence_form(game, forgetful=True, most_nodes=_MOST_SMALL_NODES)
         if all(count_strategies(side, reduced=True) <= most_plans for side in form.players):
-            return from_sequence_form(form, reduced=True, order=Rules(game).infoset_order).table
+            table = named_table(game, reduced=True)
+            if all(len(label) <= _LONGEST_SMALL_LABEL for own in table.labels for label in own):
+                return table
     return None
 
 
