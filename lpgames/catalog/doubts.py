@@ -24,7 +24,7 @@ _MARGIN = re.compile(
 )
 _MAYBE_MARGIN = re.compile(r"min|max|sum|total|mean|av[eg]|worst|best|^all$", re.IGNORECASE)
 _HEADING = re.compile(
-    r"\b(?:bid|price|quantit|strateg|action|payoff|player|index|id\b|name|label|unnamed)",
+    r"(?:bid|price|quantit|strateg|action|payoff|player|index|name|label)[a-z]*|id|unnamed: 0",
     re.IGNORECASE,
 )
 _TRANSITION_WORDS = ("state", "action", "next", "prob", "reward|cost")
@@ -151,7 +151,7 @@ def _may_be_labels(lines: Floats, corner: str, edge: str, whole: bool) -> bool:
     steps = np.diff(first)
     if not len(rest) or not len(steps) or not ((steps > 0).all() or (steps < 0).all()):
         return False
-    if _HEADING.search(corner):
+    if _HEADING.fullmatch(corner):
         return True
     if lines.shape[0] == lines.shape[1] and (abs(lines) == abs(lines.T)).all():
         return False  # Distances and margins of victory do count up from 0.

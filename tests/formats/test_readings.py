@@ -161,6 +161,7 @@ def test_a_doubt_names_what_settles_it(saved, text, message):
         ("1;0,5;0\n0;1,5;2", [1, 0.5, 0]),
         (",l,r\na,3,0\nb,5,1\n\nc,2,7\nd,4,6", [3, 0]),
         ("Payoff,l,r\nu,3,0\nd,5,1", [3, 0]),
+        ("Strategy A,1,3\nStrategy B,4,2", [1, 3]),
         ("# 10 20\n3 0\n5 1", [3, 0]),
     ],
 )

@@ -156,7 +156,7 @@ def test_a_poor_commitment_never_leaves(monkeypatch):
 @pytest.mark.parametrize("method", ["correlated", "commitment", "dominance"])
 def test_a_long_thin_table_is_refused(method):
     with pytest.raises(TooLargeError, match="2 x 5,000"):
-        lpgames.solve(np.zeros((2, 5000, 2)), method=method)
+        lpgames.solve((np.zeros((2, 5000)),) * 2, method=method)
 
 
 def test_requests_that_do_not_apply():
