@@ -29,6 +29,7 @@ COMMANDS = [
     "export",
     "report",
     "equities",
+    "fit",
 ]
 
 app = typer.Typer(

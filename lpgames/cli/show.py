@@ -50,6 +50,7 @@ def _facts(game: Any) -> dict[str, Any]:
     from lpgames.core.parameters import parameters_of
     from lpgames.driver.families import Families
     from lpgames.driver.methods import valid_methods
+    from lpgames.driver.policies import built_in_policies
     from lpgames.driver.size import game_size
 
     problem, facts = Problem(game), _documentation(type(game))
@@ -65,7 +66,7 @@ def _facts(game: Any) -> dict[str, Any]:
         "methods": valid.names,
         "note": "" if valid.settled else _UNSETTLED,
         "heuristics": list(rules.heuristics),
-        "policies": list(rules.policies),
+        "policies": list(built_in_policies(game)),
     }
 
 

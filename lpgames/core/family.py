@@ -154,6 +154,10 @@ class Family(ABC, Generic[Candidate, Proven]):
         """Spell out any shorthand of the family's own in a lock, for the later families."""
         return lock
 
+    def policies(self) -> Mapping[str, Callable[..., Any]]:
+        """Give the built-in policies by name, the strongest first: the game's and its own."""
+        return self.problem.rules.policies
+
     def read_policies(self, policies: Sequence[GivenPolicy]) -> Sequence[GivenPolicy]:
         """Spell out any shorthand of the family's own, such as a range of hands."""
         return policies

@@ -1,22 +1,31 @@
 """Turn the many ways to give a policy into one."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from lpgames.catalog import catalog_name
 from lpgames.core.claims import Strategy
 from lpgames.core.family import Problem
 from lpgames.core.options import Options
 from lpgames.core.parameters import create
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.rules import Rules, player_count
+from lpgames.driver.families import Families
 from lpgames.driver.solving import solve
 from lpgames.errors import InputError, unknown_name
 from lpgames.formats.claims import read_claim
 from lpgames.formats.user_code import load_object
 from lpgames.game import Game
+
+
+def built_in_policies(game: Game) -> Mapping[str, Callable[..., Any]]:
+    """Give a game's named policies. The first family of a catalog game may add to them."""
+    if catalog_name(game) is None:
+        return Rules(game).policies
+    return next(iter(Families(Problem(game)))).policies()
 
 
 def resolve_policy(
@@ -52,7 +61,7 @@ def _resolved(
     game: Game, policy: Any, parameters: Mapping[str, object] | None = None
 ) -> tuple[GivenPolicy, ...]:
     players = player_count(game)
-    built_in = Rules(game).policies
+    built_in = built_in_policies(game)
     if isinstance(policy, str) and policy in built_in:
         return (GivenPolicy(policy, function=_tuned(built_in[policy], parameters)),) * players
     if parameters:
@@ -88,7 +97,7 @@ def _named(game: Game, name: str, players: int) -> tuple[GivenPolicy, ...]:
     if ".py:" in name:
         return _resolved(game, load_object(name))
     if not Path(name).suffix and not Path(name).exists():
-        raise unknown_name("policy", name, ["uniform", "optimal", *Rules(game).policies])
+        raise unknown_name("policy", name, ["uniform", "optimal", *built_in_policies(game)])
     claim = read_claim(game, [Path(name)])
     if claim.problems or not claim.strategies:
         raise InputError(claim.problems[0] if claim.problems else f"{name} holds no strategy.")

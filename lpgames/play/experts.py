@@ -9,6 +9,7 @@ from lpgames.core.census import Census, survey
 from lpgames.core.family import Problem
 from lpgames.core.options import NASH
 from lpgames.driver.families import Families
+from lpgames.driver.policies import built_in_policies
 from lpgames.errors import CertificationError, InputError, TooLargeError, UnsupportedError
 from lpgames.game import State
 from lpgames.play.players import Searcher, make_player
@@ -69,7 +70,7 @@ class Experts:
             return make_player(self._game, self._searcher(limits))
         if self._quick and (solved := self._solved(self._position)):
             return solved
-        policy = next(iter(self._rules.policies), None)
+        policy = next(iter(built_in_policies(self._game)), None)
         stand_in = policy or (self._searcher(limits) if self.searchable else "uniform")
         name = stand_in if isinstance(stand_in, str) else stand_in.name
         progress.log.info("This game has no quick solution, so the computer goes by %s.", name)

@@ -9,7 +9,7 @@ from typing import Any
 from lpgames.core.family import Problem
 from lpgames.core.policies import GivenPolicy, with_optimal_play
 from lpgames.core.rules import Rules
-from lpgames.driver.policies import resolve_policy
+from lpgames.driver.policies import built_in_policies, resolve_policy
 from lpgames.driver.searching import search
 from lpgames.errors import InputError, unknown_name
 from lpgames.formats.user_code import load_object
@@ -65,7 +65,7 @@ def as_contender(game: Game, given: Any) -> Any:
     elif name == "search" or name in METHODS:
         searcher = Searcher(method=name if name in METHODS else None)
     else:
-        policies = ["uniform", "optimal", *Rules(game).policies]
+        policies = ["uniform", "optimal", *built_in_policies(game)]
         if given in policies or Path(given).suffix or Path(given).exists():
             return given
         raise unknown_name("player", given, [*policies, *heuristics, "search", *METHODS])

@@ -12,7 +12,7 @@ from lpgames.errors import unknown_name
 from lpgames.reporting.figures import save_figure
 from lpgames.studies.report import Report
 
-STUDIES = ("poker", "push_fold", "convergence", "cant_stop", "search", "sizes")
+STUDIES = ("poker", "push_fold", "convergence", "cant_stop", "cant_stop_play", "search", "sizes")
 
 
 def all_reports() -> list[tuple[str, Report]]:

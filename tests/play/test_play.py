@@ -168,8 +168,9 @@ def test_the_computer_never_loses_at_tic_tac_toe():
 @pytest.mark.parametrize(
     ("game", "position", "reason"),
     [
-        (CantStop(), "7:0+2", "rule-of-28"),
-        (CantStop(players=2), "7:0+2/6:1", "rule-of-28"),
+        (CantStop(), "7:0+2", "fitted"),
+        (CantStop(length=4), "7:0+2", "rule-of-28"),
+        (CantStop(players=2), "7:0+2/6:1", "fitted"),
         (Pig(players=3), "0+5,0,0", "hold-at-20"),
         (Hypergammon(checkers=2), "24,23/24,23:2-1", "estimated by mcts"),
         (Goofspiel(cards=13), Goofspiel(cards=13).play(Goofspiel(cards=13).start(), 5), "uniform"),

@@ -1,6 +1,6 @@
 """Can't Stop, solved anchor by anchor. Fractions and preferences are left to the state graph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from lpgames.catalog.cant_stop import CantStop
@@ -15,6 +15,7 @@ from lpgames.core.proofs import Opinion
 from lpgames.core.results import Verdict
 from lpgames.core.traits import Traits
 from lpgames.errors import InputError, UnsupportedError, flag
+from lpgames.families.cant_stop.solve.fitted.policy import FittedPolicy, is_fitted
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
 from lpgames.families.cant_stop.solve.one_by_one import too_many_rolls
 from lpgames.families.cant_stop.solve.play import BestPlay, is_listed, solve_anchors
@@ -73,6 +74,14 @@ class CantStopFamily(Family[BestPlay, TableProof]):
 
     def check(self, claim: Claim, standard: Standard) -> Verdict:
         return claims.check(self._game, self._start, claim, standard, self._prove)
+
+    def policies(self) -> Mapping[str, Callable[[Position], object]]:
+        game, fitted = self._game, {"fitted": FittedPolicy(self._game)}
+        if not is_fitted(game):
+            return {**game.policies, **fitted}  # Asked for by name, it says what it needs.
+        if game.players > 1:
+            fitted["solitaire"] = FittedPolicy(game, alone=True)
+        return {**fitted, **game.policies}
 
     def evaluate(self, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
         return evaluation.evaluate(self._game, self._start, policies, trial, self._prove)

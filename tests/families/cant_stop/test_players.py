@@ -51,14 +51,18 @@ def test_advice_in_an_official_endgame(cli):
     assert (advice["then"]["2+7"], advice["estimate"]) == ("stop", None)
 
 
-def test_advice_past_the_limit_is_a_labelled_estimate(monkeypatch):
+@pytest.mark.parametrize(("length", "policy"), [(3, "fitted"), (4, "rule-of-28")])
+def test_advice_past_the_limit_is_a_labelled_estimate(monkeypatch, length, policy):
     monkeypatch.setattr(cant_stop_advice, "GAMES_ALONE", 2000)
     monkeypatch.setattr(cant_stop_advice, "GAMES_WITH_RIVALS", 20)
-    advice = lpgames.advise(CantStop(), position="2:0+3,3:0+5,11:0+4")
+    advice = lpgames.advise(CantStop(length=length), position="2:0+3,3:0+5,11:0+4")
+    assert advice.details["policy"] == policy
+    assert ("rule of 28" in str(advice)) == (policy == "rule-of-28")
     assert advice.best == "stop"
     assert "past the limit" in advice.estimate
-    assert lpgames.advise(CantStop(), position="2:2", roll="1166").best == "2+12"
-    duel = lpgames.advise(CantStop(players=2), position="2:3,3:5,12:2+1/7:5")
+    assert lpgames.advise(CantStop(length=length), position="2:2", roll="1166").best == "2+12"
+    won = f"2:{length},3:{length + 2},12:{length - 1}+1/7:5"
+    duel = lpgames.advise(CantStop(length=length, players=2), position=won)
     assert duel.actions[0][:2] == ("stop", 1)
     assert duel.estimate
 

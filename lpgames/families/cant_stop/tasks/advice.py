@@ -7,6 +7,11 @@ from lpgames.core.assessments import ActionValue, Advice
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.rolls import after_roll
 from lpgames.errors import InputError, flag
+from lpgames.families.cant_stop.solve.fitted.policy import (
+    NOT_FITTED_TO_MORE,
+    FittedPolicy,
+    is_fitted,
+)
 from lpgames.families.cant_stop.solve.play import state_count
 from lpgames.families.cant_stop.tasks.evaluation import simulate_rule
 from lpgames.families.cant_stop.tasks.proof import Prover
@@ -16,6 +21,11 @@ MOST_STATES_ALONE = 2_000_000_000
 MOST_STATES_WITH_RIVALS = 20_000_000
 GAMES_ALONE = 20_000
 GAMES_WITH_RIVALS = 400
+FITTED_ERRORS = {
+    1: (0.01, "Such values were measured to be off by about {} turns."),
+    2: (0.01, "Such values were measured to be off by about {}."),
+}
+"""By the number of players. docs/cant-stop-advice.md says how each was measured."""
 
 
 def why_slow(game: CantStop, state: Position) -> str | None:
@@ -40,7 +50,7 @@ def advise(
     if state.phase == "roll":
         raise InputError(f"The roll {roll!r} has no move: it is a bust, and the turn is over.")
     if reason := why_slow(game, state):
-        return _estimate(game, state, reason)
+        return (_by_the_fit if is_fitted(game) else _by_the_rule)(game, state, reason)
     proof = prove(state, None)
     values, best = proof.play.action_values(state), proof.play.best(state)
     then = {str(move): proof.play.best(game.play(state, move)) for move in state.moves}
@@ -67,7 +77,27 @@ def _notes(game: CantStop, best: str, then: dict[str, Move | str]) -> tuple[str,
     return (*unit, *([f"After {best}, {then[best]}."] if best in then else []))
 
 
-def _estimate(game: CantStop, state: Position, reason: str) -> Advice:
+def _by_the_fit(game: CantStop, state: Position, reason: str) -> Advice:
+    """Solve this turn exactly, against the fitted value of wherever it stops."""
+    policy = FittedPolicy(game)
+    best = policy(state)
+    then = {str(move): policy(game.play(state, move)) for move in state.moves}
+    error, measured = FITTED_ERRORS.get(game.players, (None, NOT_FITTED_TO_MORE))
+    rivals = ["Each value is the chance of winning that duel."] * (game.players > 2)
+    return Advice(
+        _ranked(game, policy.action_values(state), best),
+        state.player,
+        game.state_name(state),
+        estimate=(
+            f"{reason} for solving. Each value is an estimate: this turn is solved exactly, and "
+            f"later ones go by a fitted value. {measured.format(error)}"
+        ),
+        notes=(*rivals, *_notes(game, str(best), then)),
+        details={"then": then, "policy": "fitted", "standard_error": error},
+    )
+
+
+def _by_the_rule(game: CantStop, state: Position, reason: str) -> Advice:
     """Try each action, and go on by the rule of 28. Alone, try both ways to follow a move."""
     rule, errors = _rule_that_banks(game), []
     games = GAMES_ALONE if game.players == 1 else GAMES_WITH_RIVALS
@@ -100,8 +130,11 @@ def _estimate(game: CantStop, state: Position, reason: str) -> Advice:
             f"{reason} for solving. Each value is an estimate: the mean of {games:,} games "
             f"that go on by the rule of 28, with a standard error of up to {max(errors):.2g}."
         ),
-        notes=_notes(game, ranked[0].action, then),
-        details={"then": then, "standard_error": max(errors)},
+        notes=(
+            "The stronger fitted policy does not know this board.",
+            *_notes(game, ranked[0].action, then),
+        ),
+        details={"then": then, "policy": "rule-of-28", "standard_error": max(errors)},
     )
 
 

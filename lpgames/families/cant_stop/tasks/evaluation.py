@@ -13,14 +13,17 @@ from lpgames.core.options import Trial
 from lpgames.core.policies import GivenPolicy, with_optimal_play
 from lpgames.core.progress import task
 from lpgames.errors import NotApplicableError, TooLargeError, UnsupportedError, flag
+from lpgames.families.cant_stop.solve.fitted.policy import NOT_FITTED_TO_MORE, FittedPolicy
 from lpgames.families.cant_stop.solve.play import MOST_LISTED_STATES, is_listed, state_count
 from lpgames.families.cant_stop.solve.playouts import play_rule
+from lpgames.families.cant_stop.tasks.luck import simulate_without_luck
 from lpgames.families.cant_stop.tasks.proof import SMALL_STATES, Prover
 from lpgames.families.cant_stop.verify.policies import policy_values
 from lpgames.game import Decision
 from lpgames.simulation.estimates import simulate
 
 RULE_GAMES = 100_000
+FITTED_GAMES = 200
 MOST_STATES_LINEAR = 5_000_000
 
 _GAMES_AT_ONCE = 20_000
@@ -52,7 +55,14 @@ def evaluate(
     rule = policies[0].function
     if type(rule) is RuleOf28 and rule.game == game and game.players == 1 and not start.moves:
         return simulate_rule(game, rule, start, games=trial.games or RULE_GAMES, seed=trial.seed)
-    return simulate(game, with_optimal_play(policies), start, games=trial.games, seed=trial.seed)
+    policies = with_optimal_play(policies)
+    if not any(isinstance(policy.function, FittedPolicy) for policy in policies):
+        return simulate(game, policies, start, games=trial.games, seed=trial.seed)
+    games = trial.games or FITTED_GAMES
+    if game.players <= 2:
+        return simulate_without_luck(game, policies, start, games=games, seed=trial.seed)
+    played = simulate(game, policies, start, games=games, seed=trial.seed)
+    return replace(played, notes=(NOT_FITTED_TO_MORE,))
 
 
 def _exactly(
