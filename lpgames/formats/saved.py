@@ -11,7 +11,6 @@ from lpgames.core.output import digest
 from lpgames.core.progress import log
 from lpgames.errors import InputError
 from lpgames.formats.provenance import reopen_game
-from lpgames.formats.text import read_text
 from lpgames.game import Game
 
 SUMMARY = "summary.json"
@@ -74,8 +73,8 @@ def _is_plain(name: str) -> bool:
 def find_run(folder: Path) -> Run | None:
     """Read a folder's summary. Another program's file of that name counts as none."""
     try:
-        summary = json.loads(read_text(folder / SUMMARY))
-    except (InputError, ValueError, RecursionError):
+        summary = json.loads((folder / SUMMARY).read_bytes())
+    except (OSError, ValueError, RecursionError):
         return None
     if not isinstance(summary, dict) or "method" not in summary:
         return None

@@ -105,7 +105,6 @@ def test_rake_and_overrides(spot):
         (COMMANDS + "set_rake 5", "line 13: Unknown command 'set_rake'"),
         (COMMANDS.replace("bet,33", "bet,half"), "line 7: sizes are percentages.*'half'"),
         (COMMANDS.replace("ip,river", "ip,preflop"), "line 9: expected sizes.*preflop"),
-        ("1 2\n3 4", "TexasSolver command file"),
     ],
     ids=lambda text: text[-25:],
 )

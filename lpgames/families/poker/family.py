@@ -11,7 +11,6 @@ from lpgames.core.assessments import Evaluation
 from lpgames.core.attempts import evaluate_by_check
 from lpgames.core.claims import Claim, Strategy
 from lpgames.core.family import Attempt, Family, Method, Problem
-from lpgames.core.inspections import Inspection, Query
 from lpgames.core.numbers import Number
 from lpgames.core.options import Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
@@ -27,7 +26,6 @@ from lpgames.families.poker.solve.candidates import PokerSolver, Profile
 from lpgames.families.poker.solve.street_runs import Reached
 from lpgames.families.poker.tasks.holdem import HoldemSpot
 from lpgames.families.poker.verify.best_responses import BettingVerifier
-from lpgames.families.poker.views.inspection import inspect
 from lpgames.families.poker.views.overview import views
 from lpgames.families.trees.model.protocol import MOST_NODES
 from lpgames.families.trees.solve.normal_form import MOST_CELLS
@@ -184,9 +182,6 @@ class Poker(Family[Profile | Reached, Proof]):
         if self._spot and not self._factored:
             return self._spot.uniform_strategy(player)
         return hands.uniform_strategy(self._game, player)
-
-    def inspect(self, query: Query) -> Inspection:
-        return inspect(self._game, query)
 
     def is_quick(self) -> bool:
         return self._game.tree[-1].street < 2

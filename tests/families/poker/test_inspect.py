@@ -47,6 +47,15 @@ def test_a_river_node_has_the_textbook_figures(cli, river):
     assert (over["oop value"], over["ip value"]) == pytest.approx((100, 0))
 
 
+def test_a_river_file_that_was_edited_or_cut_short(cli, river, tmp_path):
+    folder = shutil.copytree(river, tmp_path / "run")
+    rows = (river / "strategy.csv").read_text().splitlines()
+    (folder / "strategy.csv").write_text("\n".join(rows).replace(",", ";"))
+    assert cli("inspect", folder, "--range", "bet").out == "AA,QQ:0.5\n"
+    (folder / "strategy.csv").write_text("\n".join(rows[:20]))
+    assert cli("inspect", folder).status == 2
+
+
 def test_a_turn_is_worth_what_was_proven(turn):
     folder, solution = turn
     assert lpgames.inspect(folder).facts["value"] == pytest.approx(solution.values[0], abs=1e-3)
@@ -109,7 +118,7 @@ def test_other_folders_are_refused(cli, saved, tmp_path):
 def test_inspect_imports_nothing_slow(turn):
     program = (
         f"import sys, lpgames; print(lpgames.inspect({os.fspath(turn[0])!r})); "
-        "assert not {'numba', 'cvxpy', 'pandas', 'matplotlib'} & set(sys.modules)"
+        "assert not {'numba', 'cvxpy', 'pandas', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
 

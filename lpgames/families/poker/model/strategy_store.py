@@ -8,6 +8,7 @@ of suits, and the hands and nodes in the order of the arrays.
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -87,8 +88,16 @@ class _StoredArray:
 
     def __init__(self, array: Any, path: Path) -> None:
         self._array, self._path, self.shape = array, path, array.shape
+        self._chunk = lru_cache(maxsize=8)(self._read_chunk)
+
+    def _read_chunk(self, number: int) -> Array:
+        boards = self._array.chunks[0]
+        return self[number * boards : (number + 1) * boards]
 
     def __getitem__(self, index: Any) -> Array:
+        if isinstance(index, int):  # Neighbouring boards are often read next.
+            number, place = divmod(index, self._array.chunks[0])
+            return np.asarray(self._chunk(number)[place])
         with _reading(self._path):
             return np.asarray(self._array[index])
 

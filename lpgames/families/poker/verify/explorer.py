@@ -35,13 +35,14 @@ class Explorer:
         self.game, self.policy, self.layout = game, (read[0], read[1]), read[0].layout
         masks = [(1 << np.array(listed.cards)).sum(axis=1) for listed in game.hand_lists]
         self.apart = (masks[0][:, None] & masks[1] == 0).astype(float)
+        self.largest = [max(listed.weights) for listed in game.hand_lists]
         self.weights = []
-        for listed in game.hand_lists:
-            largest = max(listed.weights)
+        for listed, largest in zip(game.hand_lists, self.largest, strict=True):
             self.weights.append(
                 np.array([weight / largest for weight in listed.weights], dtype=float)
             )
         self._boards: dict[tuple[int, Dealt], Array] = {}
+        self._ranks: dict[Dealt, tuple[Array, Array]] = {}
         self._leads: dict[frozenset[int], Floats] = {}
 
     def at(self, line: str) -> "LineView":
@@ -57,21 +58,31 @@ class Explorer:
             self._boards[key] = self.policy[key[0]].on_board(key[1])
         return as_shares(self._boards[key][self.layout.rows[position]])
 
+    def ranked(self, dealt: Dealt) -> list[tuple[Array, Array]]:
+        """Rank both players' hands on each runout, once for winning and once for losing.
+
+        A blocked hand is too weak to win and too strong to lose. The ranks are kept, and many
+        boards at once cost little more than a few.
+        """
+        deck = [card for card in self.layout.deck if card not in dealt]
+        to_come = combinations(deck, self.game.streets - 1 - len(dealt))
+        runouts = [tuple(sorted(dealt + rest)) for rest in to_come]
+        if new := [runout for runout in runouts if runout not in self._ranks]:
+            hands = [hand for listed in self.game.hand_lists for hand in listed.cards]
+            strengths = strength_table([self.game.board_cards + runout for runout in new], hands)
+            ranks = np.searchsorted(np.unique(strengths), strengths).astype(np.int16)
+            low, high = (
+                np.where(strengths == BLOCKED, np.int16(end), ranks) for end in (-1, 2**15 - 1)
+            )
+            self._ranks.update(zip(new, zip(low, high, strict=True), strict=True))
+        return [self._ranks[runout] for runout in runouts]
+
     def lead(self, dealt: Dealt) -> Floats:
         """Give, by each player's hand, the chance that player 1 wins less that of player 2."""
         if (key := frozenset(dealt)) not in self._leads:
             to_come = self.game.streets - 1 - len(dealt)
-            deck = [card for card in self.layout.deck if card not in dealt]
-            boards = [self.game.board_cards + dealt + rest for rest in combinations(deck, to_come)]
-            first, second = (listed.cards for listed in self.game.hand_lists)
-            strengths = strength_table(boards, [*first, *second])
-            ranks = np.searchsorted(np.unique(strengths), strengths).astype(np.int16)
-            # A blocked hand is too weak to win and too strong to lose.
-            low, high = (
-                np.where(strengths == BLOCKED, np.int16(end), ranks) for end in (-1, 2**15 - 1)
-            )
-            lead, split = np.zeros(self.apart.shape, dtype=np.int16), len(first)
-            for weak, strong in zip(low, high, strict=True):
+            lead, split = np.zeros(self.apart.shape, dtype=np.int16), len(self.apart)
+            for weak, strong in self.ranked(dealt):
                 lead += weak[:split, None] > strong[split:]
                 lead -= strong[:split, None] < weak[split:]
             unseen = self.game.unseen_cards - len(dealt)
@@ -139,8 +150,8 @@ class LineView:
                 ]
             at = passed.children[passed.actions.index(step)]
         self.weights = [
-            own * float(max(listed.weights))
-            for own, listed in zip(self._arriving, game.hand_lists, strict=True)
+            own * float(largest)
+            for own, largest in zip(self._arriving, explorer.largest, strict=True)
         ]
 
     def _against(self, player: int, matrix: Floats, opposing: Floats) -> Floats:
