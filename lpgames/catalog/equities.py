@@ -74,20 +74,21 @@ def triple_counts(first: str) -> Array:
     """
     # Every combination of a class blocks alike, up to the names of the suits.
     held = CLASS_COMBINATIONS[first]
-    cards, classes = _cards_and_classes()
-    free = ~cards[:, held[0]].any(axis=1)
-    left, holding = classes[free].sum(axis=0), cards[free].T @ classes[free]
+    cards, classes, by_card = _cards_and_classes()
+    blocked = cards[:, held[0]].any(axis=1)
+    holding = by_card - cards[blocked].T @ classes[blocked]
+    left = holding.sum(axis=0) / 2
     # Take out the pairs that share a card. A combination shares two with itself.
     pairs = np.outer(left, left) - holding.T @ holding + np.diag(left)
     return _frozen((len(held) * pairs).astype(np.int16))
 
 
 @cache
-def _cards_and_classes() -> tuple[Array, Array]:
-    """Mark each combination's two cards, and its class."""
+def _cards_and_classes() -> tuple[Array, Array, Array]:
+    """Mark each combination's two cards and its class, and count the classes by card."""
     cards = np.eye(len(DECK), dtype=np.float32)[np.array(COMBINATIONS)].sum(axis=1)
     classes = np.eye(len(CLASSES), dtype=np.float32)[[PLACES[class_of(h)] for h in COMBINATIONS]]
-    return cards, classes
+    return cards, classes, cards.T @ classes
 
 
 def _frozen(table: Array) -> Array:

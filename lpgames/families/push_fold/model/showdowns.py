@@ -86,7 +86,8 @@ def strengths() -> Strengths:
     return Strengths(*map(stored, Strengths._fields))
 
 
-def reordered(seats: Sequence[int]) -> list[int]:
+@cache
+def reordered(seats: tuple[int, ...]) -> list[int]:
     """Give each three-way outcome's place among the outcomes of the hands in the order `seats`."""
     return [ORDERS[3].index(tuple(order[seat] for seat in seats)) for order in ORDERS[3]]
 

@@ -12,6 +12,7 @@ from lpgames.catalog.push_fold import PushFold
 from lpgames.core.arrays import Floats
 from lpgames.core.progress import task
 from lpgames.families.push_fold.model.chart import Chart
+from lpgames.families.push_fold.model.threads import thread_pool
 from lpgames.families.push_fold.solve.ring import Ring
 
 _ROUNDS = 10  # In a stage, whose profiles are averaged.
@@ -26,21 +27,21 @@ def best_chart(game: PushFold, fixed: Floats, tolerance: float) -> Chart:
 
     `fixed` has the shares that are set, and NaN elsewhere.
     """
-    learner = _Learner(game, fixed)
     forced = any(len(spot.all_in) == 2 and spot.actions == ("call",) for spot in game.decisions)
     stages = []
-    with task("Solving"):
+    with task("Solving"), thread_pool() as pool:
+        learner = _Learner(Ring(game, pool), fixed)
         for stage in range(1, _MOST_STAGES + 1):
             quick = stage <= _QUICK_STAGES
             stages.append(learner.stage(steps=6 if quick and not forced else 2))
             if stage >= _LEAST_STAGES and stages[-1][0] <= tolerance / (8 if quick else 3):
                 return learner.chart(stages[-1][1])
-    return learner.chart(min(stages, key=lambda stage: stage[0])[1])
+        return learner.chart(min(stages, key=lambda stage: stage[0])[1])
 
 
 class _Learner:
-    def __init__(self, game: PushFold, fixed: Floats) -> None:
-        self._ring, self._free = Ring(game), np.isnan(fixed)
+    def __init__(self, ring: Ring, fixed: Floats) -> None:
+        self._ring, self._free = ring, np.isnan(fixed)
         margins = (win_counts() - win_counts().T).sum(axis=1) / deal_counts().sum(axis=1)
         strong = np.argsort(np.argsort(-margins)) < _FIRST_GUESS[self._ring.levels, None]
         self.shares = np.where(self._free, strong, fixed)

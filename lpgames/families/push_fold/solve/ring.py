@@ -9,6 +9,8 @@ sound play too. An empty range stands for aces there. Small terms are left out, 
 cards of a seat that folds bear on who wins a three-way pot; the verifier leaves out none.
 """
 
+from concurrent.futures import Executor
+
 import numpy as np
 
 from lpgames.catalog.equities import deal_counts
@@ -16,7 +18,7 @@ from lpgames.catalog.push_fold import PushFold
 from lpgames.core.arrays import Floats
 from lpgames.families.push_fold.model.showdowns import triples, two_way
 from lpgames.families.push_fold.solve.results import results
-from lpgames.families.push_fold.solve.three_way import outcomes_against
+from lpgames.families.push_fold.solve.three_way import outcomes_against, spread_table
 
 _TREMBLE = 1e-12
 _THIRD_HANDS = 1128  # 48 choose 2
@@ -33,7 +35,10 @@ class Ring:
         The probability that play arrives and the class is dealt.
     """
 
-    def __init__(self, game: PushFold) -> None:
+    def __init__(self, game: PushFold, pool: Executor) -> None:
+        self._pool = pool
+        for loaded in [pool.submit(table) for table in (spread_table, triples)]:
+            loaded.result()
         self._seats = [spot.seat for spot in game.decisions]
         self._results = results(game)
         self._entered = [(*spot.all_in, spot.seat) for spot in game.decisions]
@@ -91,9 +96,13 @@ class Ring:
 
     def overcalls(self, shares: Floats) -> None:
         """Update the decisions with two seats all in, and what they add to the earlier ones."""
-        for row, all_in in enumerate(self._entered):
-            if len(all_in) == 2 and all_in in self._chains:
-                self._after_call(row, all_in, shares)
+        jobs = [
+            self._pool.submit(self._after_call, row, all_in, shares)
+            for row, all_in in enumerate(self._entered)
+            if len(all_in) == 2 and all_in in self._chains
+        ]
+        for job in jobs:
+            job.result()
 
     def _after_call(self, call_row: int, pair: tuple[int, ...], shares: Floats) -> None:
         pushes, calls = self._pushers[call_row], _trembling(shares[call_row])

@@ -53,12 +53,12 @@ def _sets() -> Ints:
 
 
 @cache
-def _table() -> Array:
+def spread_table() -> Array:
     """Spread the sample out by two classes, the outcome and the third class."""
     table = np.empty((_SIZE, _SIZE, _OUTCOMES, _SIZE), dtype=np.uint8)
-    seatings = np.array(list(permutations(range(3))))
+    seatings = list(permutations(range(3)))
     places = np.array([reordered(seats) for seats in seatings])
-    _spread(showdowns.stored("sample"), _sets(), seatings, places, table)
+    _spread(showdowns.stored("sample"), _sets(), np.array(seatings), places, table)
     return table
 
 
@@ -80,7 +80,7 @@ def outcomes_against(first: Floats, second: Floats, seats: tuple[int, int, int])
     """
     sums = np.zeros((_OUTCOMES, _SIZE), dtype=np.float32)
     one, two = ((weights / weights.max()).astype(np.float32) for weights in (first, second))
-    _weigh(one, two, triples(), _table(), sums)
+    _weigh(one, two, triples(), spread_table(), sums)
     found = sums[reordered(seats)].T.astype(float)
     return np.asarray(found / np.maximum(found.sum(axis=1, keepdims=True), 1e-30))
 

@@ -11,9 +11,7 @@ measured sum errs on the high side. It could still miss a small gain that the no
 profile passes only if it would with every hand's gain `MARGIN` standard errors worse, all at once.
 """
 
-import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -38,6 +36,7 @@ from lpgames.families.push_fold.model.all_in_shares import (
     read_shares,
 )
 from lpgames.families.push_fold.model.showdowns import ORDERS, triples, two_way
+from lpgames.families.push_fold.model.threads import thread_pool
 
 MARGIN = 3
 BATCHES = 8
@@ -45,7 +44,6 @@ DEALS_PER_SEAT = (25_000, 50_000, 150_000, 500_000)
 """In a batch, round by round. A round is added only if those before leave the verdict open."""
 
 _SIZE = len(CLASSES)
-_MOST_THREADS = 4  # A batch takes up to 150 MB.
 _SWAPPED = showdowns.reordered((1, 0, 2))
 _LAST_FIRST = showdowns.reordered((1, 2, 0))
 _MIDDLE_LAST = showdowns.reordered((0, 2, 1))
@@ -263,8 +261,7 @@ class RingVerifier:
             return _Walk(self._game, shares, self._payoffs, sample)
 
         triples(), showdowns.strengths()  # Load them once, not in each thread.
-        threads = min(os.cpu_count() or 1, _MOST_THREADS)
-        with task("Checking", total=BATCHES) as advance, ThreadPoolExecutor(threads) as pool:
+        with task("Checking", total=BATCHES) as advance, thread_pool() as pool:
             for done in pool.map(walk, seeds):
                 walks.append(done)
                 advance(1)
