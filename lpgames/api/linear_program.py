@@ -96,13 +96,13 @@ class LinearProgram:
 
     def solve(self, *constraints: Any, solver: str = "highs") -> float:
         """Solve with further cvxpy constraints, for this once. Give player 1's value under them."""
-        problem = lp.constrained(self.problem, constraints)
-        lp.run(problem, lp.named_backend(solver))
-        if problem.status in ("infeasible", "infeasible_inaccurate") and constraints:
+        backend, unit = lp.named_backend(solver), self._named.objective_unit
+        status, optimum = lp.run_constrained(self.problem, constraints, backend, unit)
+        if status in ("infeasible", "infeasible_inaccurate") and constraints:
             raise InputError("No strategy meets these constraints.")
-        if problem.status != "optimal":
-            raise CertificationError(f"The solver found no optimum: {problem.status or 'failed'}.")
-        return float(problem.value) + 0.0
+        if status != "optimal":
+            raise CertificationError(f"The solver found no optimum: {status or 'it failed'}.")
+        return optimum + 0.0
 
     @property
     def _levels(self) -> Floats:

@@ -74,8 +74,8 @@ def sweep(
         if isinstance(values, Iterable) and not isinstance(values, str | Mapping)
     }
     fixed = {name: value for name, value in parameters.items() if name not in swept}
-    options = {"concept": concept, "method": method, "exact": exact, "tolerance": tolerance}
-    options |= {"position": position, "lock": lock, "preferences": preferences}
+    options: dict[str, object] = {"concept": concept, "method": method, "tolerance": tolerance}
+    options |= {"exact": exact, "position": position, "lock": lock, "preferences": preferences}
     run = Sweep(game, swept, fixed, options)
     run.solve(workers)
     return run.frame()

@@ -53,8 +53,13 @@ def command(
     if out:
         require_table_file(out)
     swept = {name: _values(text) for name, text in shared.read_settings(over, "--over").items()}
-    options = {"concept": concept, "method": method, "exact": exact, "tolerance": tolerance}
-    options |= {"position": position, "lock": lock, "preferences": shared.read_matrix(preferences)}
+    options: dict[str, object] = {"concept": concept, "method": method, "tolerance": tolerance}
+    options |= {
+        "exact": exact,
+        "position": position,
+        "lock": lock,
+        "preferences": shared.read_matrix(preferences),
+    }
     run, status = Sweep(game, swept, shared.read_settings(parameters), options), 0
     try:
         run.solve(workers)

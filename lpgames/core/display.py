@@ -67,7 +67,11 @@ def cell_text(value: object) -> str:
     """Write a table's cell briefly."""
     if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) < 10_000:
         return str(value)
-    if isinstance(value, float | Fraction) and abs(value) < _LONGEST_INTEGER and not value % 1:
+    if (
+        isinstance(value, float | Fraction)
+        and -_LONGEST_INTEGER < value < _LONGEST_INTEGER
+        and not value % 1
+    ):
         return str(int(value))
     if isinstance(value, float | Fraction):
         return "" if value != value else f"{float(value) + 0.0:.6g}"

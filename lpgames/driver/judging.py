@@ -23,6 +23,7 @@ from lpgames.solution import Solution
 
 _PARTS = {"values": "Values by state", "joint": "A correlated strategy"}
 _PRINTED_DIGITS = 1e-9
+_PRINTED_DECIMALS = 1e-13  # HiGHS prints no more, however small the number.
 
 
 def judge(game: Game, claim: Claim, standard: Standard) -> Verdict:
@@ -55,7 +56,10 @@ def _with_value_judged(verdict: Verdict, stated: float, player: int | None) -> V
     found = verdict.values[0] if verdict.values else verdict.guarantee
     if found is None or player:
         return unjudged(verdict, "The stated value was not judged.")
-    if abs(stated - found) <= (verdict.tolerance or 0) + _PRINTED_DIGITS * abs(found):
+    if (
+        abs(stated - found)
+        <= (verdict.tolerance or 0) + _PRINTED_DIGITS * abs(found) + _PRINTED_DECIMALS
+    ):
         return verdict
     problem = f"The value is stated as {stated:.10g}, but the strategy earns {float(found):.10g}."
     return replace(verdict, problems=(problem,))

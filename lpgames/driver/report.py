@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -13,15 +13,17 @@ import pandas as pd
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.display import as_html, cell_text, left_out, player_text, value_text
+from lpgames.core.numbers import Number
 from lpgames.core.options import Options
 from lpgames.core.parameters import parameters_of
 from lpgames.core.rules import Rules
 from lpgames.driver.solving import solve
 from lpgames.errors import CertificationError, UnsupportedError
 from lpgames.families.trees.solve.normal_form import small_table
-from lpgames.formats.documents import Outcome, Section, as_typed, payoff_text
+from lpgames.formats.documents import as_typed, payoff_text
 from lpgames.formats.loading import source_of
 from lpgames.formats.provenance import describe_settings
+from lpgames.formats.sections import Outcome, Section
 from lpgames.formats.tabulating import strategy_columns
 from lpgames.formats.unfolding import game_title
 from lpgames.game import Game
@@ -81,7 +83,8 @@ def _player_names(game: Game) -> list[str]:
 
 
 def _answer(solution: Solution) -> Section:
-    rules, known = Rules(solution.game), solution.exact or solution.values
+    rules = Rules(solution.game)
+    known: Sequence[Number] = solution.exact or solution.values
     measure, notes = "Cost" if rules.minimizes else "Value", []
     for name, value in zip(_player_names(solution.game), known, strict=True):
         brief = value if len(value_text(value)) < _LONGEST_VALUE else float(value)

@@ -6,19 +6,17 @@ Every label passes through its format's escape, so that it stays text.
 import base64
 import io
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from lpgames.core.display import cell_text, visible
-from lpgames.core.numbers import fraction_text
 from lpgames.core.output import replacing
 from lpgames.errors import InputError
+from lpgames.formats.sections import Outcome, Section
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
 ENDINGS = (".html", ".xlsx", ".md", ".tex")
@@ -41,64 +39,6 @@ _MARKDOWN = {
 }
 _NUMERIC = re.compile(r"[-+\d.,/e() ]*")
 _LONG_TEXT = 24
-
-
-class Outcome(NamedTuple):
-    """A cell of a payoff table: each player's payoff, and whether it is a best reply's."""
-
-    payoffs: Sequence[str]
-    best: Sequence[bool]
-    stable: bool
-
-    def __str__(self) -> str:
-        return ", ".join(text + "*" * best for text, best in zip(*self[:2], strict=True))
-
-
-@dataclass(frozen=True)
-class Section:
-    """A heading with its sentences, and then a table or a figure.
-
-    Attributes
-    ----------
-    players
-        For a payoff table: who picks the row, and who the column.
-    struck
-        The rows and the columns whose labels are struck out.
-    """
-
-    title: str
-    notes: Sequence[str] = ()
-    frame: "pd.DataFrame | None" = None
-    figure: "Figure | None" = None
-    players: Sequence[str] = ()
-    struck: tuple[Collection[str], Collection[str]] = ((), ())
-
-    @property
-    def labelled(self) -> bool:
-        """Whether the table has an index that is more than a count."""
-        import pandas as pd
-
-        return self.frame is not None and not isinstance(self.frame.index, pd.RangeIndex)
-
-    @property
-    def corner(self) -> str:
-        """What stands above the labels of the rows."""
-        name = self.frame is not None and self.frame.index.name
-        return " \\ ".join(self.players) or str(name or "")
-
-    def rows(self) -> list[list[Any]]:
-        """List the table's cells, the header first."""
-        assert self.frame is not None
-        header = [*[self.corner] * self.labelled, *map(str, self.frame.columns)]
-        rows = list(map(list, self.frame.itertuples(index=self.labelled, name=None)))
-        for place in (place for place, name in enumerate(header) if name.startswith("exact")):
-            for row in (row for row in rows if isinstance(row[place], Fraction)):
-                row[place] = fraction_text(row[place])
-        return [header, *rows]
-
-    def is_struck(self, row: int, column: int, cell: object) -> bool:
-        """Tell whether a cell of `rows` is a label that is struck out."""
-        return (row == 0) != (column == 0) and cell in self.struck[row == 0]
 
 
 def require_ending(path: str | Path, endings: Sequence[str] = ENDINGS) -> str:

@@ -1,6 +1,6 @@
 """Write a game tree as an ``.efg`` file, one node a line, with every description in full."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +21,7 @@ def _lines(tree: TreeGame) -> Iterator[str]:
     yield quote(tree.comment, prose=True)
     outcomes: dict[tuple[Number, ...], str] = {}
     actions = cache(label_list)
-    labels = {}
+    labels: dict[tuple[int, Hashable], str] = {}
     for player in range(tree.players):
         own = {key: label for key, label in tree.infoset_labels.items() if key[0] == player}
         labels |= dict(zip(own, map(quote, told_apart(own.values())), strict=True))

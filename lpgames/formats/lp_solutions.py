@@ -42,6 +42,8 @@ def is_lp_solution(path: str | Path, text: str) -> bool:
 
 def read_lp_solution(game: Game, path: str | Path, text: str) -> Claim:
     """Claim the strategies and the objective. Without prices, that is player 1's strategy alone."""
+    from scipy.sparse import csr_array
+
     from lpgames.formats.programs import named_program
 
     numbers = _read_numbers(path, text)
@@ -67,7 +69,7 @@ def read_lp_solution(game: Game, path: str | Path, text: str) -> Claim:
     levels = np.array([numbers.levels.get(name, 0.0) for name in named.columns])
     prices = np.array([numbers.prices[name] for name in rows]) if numbers.prices else None
     log.info("Read %s: a solution with %s.", path, counted(len(levels), "variable"))
-    matrix = program.float_matrix()[program.is_equation]
+    matrix = csr_array(program.float_matrix())[program.is_equation]
     errors = abs(matrix @ levels - np.asarray(program.limits)[program.is_equation])
     if problems := [
         *_beyond(errors, abs(matrix) @ abs(levels), np.array(rows)[program.is_equation], "is off"),
@@ -76,13 +78,12 @@ def read_lp_solution(game: Game, path: str | Path, text: str) -> Claim:
         return Claim(problems=tuple(f"The weights are no strategy: {fault}." for fault in problems))
     strategies = named.strategies(levels, prices)
     objective = numbers.objective
-    if objective is None:
-        objective = float(np.dot(program.objective, levels))
+    judged = "the strategies" if objective is None else "the strategies and the objective"
     return Claim(
         strategies,
-        value=named.sign * objective,
+        value=None if objective is None else named.sign * objective,
         player=0 if len(strategies) == 1 else None,
-        notes=("Of the solver's numbers, the strategies and the objective were judged.",),
+        notes=(f"Of the solver's numbers, only {judged} were judged.",),
     )
 
 

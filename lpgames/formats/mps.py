@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.sparse import csc_array
 
-from lpgames.core.output import replacing, write_lines
+from lpgames.core.output import write_lines
 from lpgames.errors import UnsupportedError
 from lpgames.numerics.lp import is_well_scaled
 from lpgames.numerics.named_program import NamedProgram
@@ -27,27 +28,33 @@ def write_mps(
     that has such numbers, or that is quick to test, is kept only if HiGHS with its default
     settings solves it to the game's proven `value`.
     """
+    matrix, costs = named.program.float_matrix(), np.asarray(named.program.objective, dtype=float)
+    usual = named.price_unit == 1 and is_well_scaled(matrix) and is_well_scaled(costs)
+    if usual and matrix.size > _ALWAYS_TESTED:
+        return write_lines(_lines(named, title), path)
+    true, found = named.sign * value(), np.nan
+    allowed = max(_AGREEMENT * abs(true), _ZERO * min(abs(costs[costs != 0]), default=1))
+    with TemporaryDirectory() as folder:
+        for scaling in named.scalings():
+            write_lines(_lines(scaling, title), trial := Path(folder, "trial.mps"))
+            if abs((found := _solved_by_highs(trial)) - true) <= allowed:
+                return write_lines(_lines(scaling, title), path)
+    outcome = "cannot solve it" if np.isnan(found) else f"solves it to {found:.10g}"
+    raise UnsupportedError(
+        "This game's numbers are too small, too large or too far apart for an .mps file: "
+        f"HiGHS {outcome}, and the true optimum is {true:.10g}. Choose a unit that brings "
+        "the payoffs near 1, or use `lpgames solve`, which needs no such help."
+    )
+
+
+def _lines(named: NamedProgram, title: str) -> Iterator[str]:
     comments = chain(
         [title, *named.explanation()],
         (f"{named.columns[column]}: {at}={action}" for at, action, column in named.moves()),
         (f"r{row}: {label}" for row, label in enumerate(named.priced_rows())),
     )
-    legend = (f"* {ascii(comment)[1:-1]:.{_LONGEST_COMMENT}}" for comment in comments)
-    matrix, costs = named.program.float_matrix(), np.asarray(named.program.objective, dtype=float)
-    with replacing(path) as scratch:
-        write_lines(chain(legend, _sections(named)), scratch)
-        usual = named.price_unit == 1 and is_well_scaled(matrix) and is_well_scaled(costs)
-        if usual and matrix.size > _ALWAYS_TESTED:
-            return
-        true, found = named.sign * value(), _solved_by_highs(scratch)
-        allowed = max(_AGREEMENT * abs(true), _ZERO * min(abs(costs[costs != 0]), default=1))
-        if not abs(found - true) <= allowed:
-            outcome = "cannot solve it" if np.isnan(found) else f"solves it to {found:.10g}"
-            raise UnsupportedError(
-                "This game's numbers are too small, too large or too far apart for an .mps file: "
-                f"HiGHS {outcome}, and the true optimum is {true:.10g}. Choose a unit that brings "
-                "the payoffs near 1, or use `lpgames solve`, which needs no such help."
-            )
+    yield from (f"* {ascii(comment)[1:-1]:.{_LONGEST_COMMENT}}" for comment in comments)
+    yield from _sections(named)
 
 
 def _solved_by_highs(path: Path) -> float:

@@ -19,7 +19,8 @@ from lpgames.core.rules import Rules, situation
 from lpgames.errors import InputError, UnsupportedError
 from lpgames.families.trees.solve.normal_form import named_table, normal_form
 from lpgames.families.trees.verify.game_tree import GameTree
-from lpgames.formats.documents import ENDINGS, Section, require_ending, write_document
+from lpgames.formats.documents import ENDINGS, require_ending, write_document
+from lpgames.formats.sections import Section
 from lpgames.formats.unfolding import game_title
 from lpgames.game import Action, Chance, Decision, Game
 
@@ -63,7 +64,7 @@ def written_frame(table: TableGame, *, exact: bool) -> "pd.DataFrame":
         return fraction_text(payoff) if payoff % 1 else int(payoff)
 
     if exact:
-        payoffs = np.frompyfunc(cache(written), 1, 1)(table.fractions)
+        payoffs = np.asarray(np.frompyfunc(cache(written), 1, 1)(table.fractions))
     else:
         payoffs = _with_integers(table.floats)
     return _laid_out(table, payoffs, lambda pair: "({}, {})".format(*pair))
@@ -73,13 +74,11 @@ def with_integers(frame: "pd.DataFrame") -> "pd.DataFrame":
     """Turn a table's whole floats into integers, so that they are written without a point."""
     import pandas as pd
 
-    return frame.apply(
-        lambda column: (
-            pd.Series(_with_integers(column.to_numpy()), column.index, dtype=object)
-            if column.dtype.kind == "f"
-            else column
-        )
-    )
+    plain = frame.copy()
+    for place in np.flatnonzero(frame.dtypes == np.float64).tolist():
+        cells = _with_integers(frame.iloc[:, place].to_numpy())
+        plain.isetitem(place, pd.Series(cells, frame.index, dtype=object).array)
+    return plain
 
 
 def _with_integers(floats: Floats) -> Array:

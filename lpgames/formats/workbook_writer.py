@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 from lpgames.core.display import cell_text, visible
 from lpgames.core.output import escape_label, replacing, unescape_label
 from lpgames.errors import TooLargeError
-from lpgames.formats.documents import Outcome, Section
+from lpgames.formats.sections import Outcome, Section
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
 """Excel's own limits."""

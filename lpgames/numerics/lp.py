@@ -166,12 +166,23 @@ def pose(program: Program, *, ceilings: Floats | None = None, sign: int = 1) -> 
     return Posed(cvxpy.Problem(objective, [rule for _, rule in constraints]), levels, constraints)
 
 
-def constrained(problem: Any, constraints: Sequence[Any]) -> Any:
-    """Give a cvxpy problem with further constraints, each alone or in a list."""
+def run_constrained(
+    problem: Any, constraints: Sequence[Any], backend: Backend, unit: float
+) -> tuple[str | None, float]:
+    """Solve with further constraints, each alone or in a list. Give the status and the optimum.
+
+    The solver sees the objective in multiples of `unit`, as its tolerances are absolute.
+    """
     import cvxpy
 
     further = (rule for one in constraints for rule in (one if isinstance(one, list) else [one]))
-    return cvxpy.Problem(problem.objective, [*problem.constraints, *further])
+    scaled = cvxpy.Problem(problem.objective / unit, [*problem.constraints, *further])
+    if not run(scaled, backend) or scaled.status != "optimal":
+        return scaled.status, np.nan
+    for price in (price for rule in scaled.constraints for price in rule.dual_variables):
+        if price.value is not None:
+            price.save_value(price.value * unit)
+    return scaled.status, float(problem.objective.value)
 
 
 def run(problem: Any, backend: Backend) -> bool:

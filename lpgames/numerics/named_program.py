@@ -33,6 +33,8 @@ class NamedProgram(ABC):
         The variables' names, without spaces.
     price_unit
         What the program's prices are to be divided by, to undo its scaling.
+    objective_unit
+        The usual size of the objective's terms.
     """
 
     program: Program
@@ -40,6 +42,11 @@ class NamedProgram(ABC):
     sign: int
     columns: list[str]
     price_unit: float = 1.0
+    objective_unit: float = 1.0
+
+    def scalings(self) -> Iterator["NamedProgram"]:
+        """Give this program, and then others with the same optimum that a solver may prefer."""
+        yield self
 
     @abstractmethod
     def moves(self) -> Iterator[Move]:

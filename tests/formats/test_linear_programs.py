@@ -91,7 +91,7 @@ def as_gurobi_writes(highs, path):
 def test_the_optimum_is_the_value_and_its_policy_passes(game, value, solver):
     program = lpgames.linear_program(game)
     assert program.problem.solve(solver=solver) == pytest.approx(value, rel=1e-6, abs=1e-6)
-    assert lpgames.check(game, program.policy(), tolerance=1e-5).ok
+    assert lpgames.check(game, program.policy()).ok
 
 
 def test_the_second_players_program_has_the_same_optimum():
@@ -142,6 +142,15 @@ def test_random_processes_agree_with_solve(seed):
     assert lpgames.check(game, program.policy()).ok
 
 
+@pytest.mark.parametrize("scale", [1e-12, 1e16])
+def test_extreme_payoffs_keep_their_value_and_prices(scale):
+    program = lpgames.linear_program(scale * np.array([[3, -1], [-2, 1]]))
+    assert program.solve() / scale == pytest.approx(1 / 7)
+    assert program.prices().tolist() == pytest.approx([1, 2 / 7, 5 / 7])
+    program.solve(least := program.weight("1") >= 0.5)
+    assert least.dual_value / scale == pytest.approx(2)
+
+
 def test_misuse_is_explained():
     program = lpgames.linear_program(KUHN)
     with pytest.raises(lpgames.InputError, match="no solution yet"):
@@ -176,7 +185,7 @@ def test_a_dice_games_answer_is_read_back(tmp_path):
         ("q0 -1\nq1 -1\nx0 1\nx1 1\nx2 0", 1, "short of the game's value"),
         ("q0 0.14\nq1 0\nx0 1\nx1 3\nx2 4", 1, "no strategy: r4 is off by 6"),
         ("q0 0.14\nq1 0\nx0 1\nx1 2\nx2 -1", 1, "x2 is negative"),
-        ("q0 5\nq1 5\nx0 1\nx1 3/7\nx2 4/7", 1, "stated as 5"),
+        ("# Objective value = 5\nq0 5\nq1 5\nx0 1\nx1 3/7\nx2 4/7", 1, "stated as 5"),
         ("q0 1/7\nq1 1/7\nx0 1\nx1 3/7\nx2 4/7", 0, "Passed"),
         ("q0 1/7\nq1 1/7\nx0 1\nx1 3/7", 2, "lacks 'x2'"),
         ("q0 0\nq1 0\nx0 1\nx1 1\nx2 0\nx3 0", 2, "has 'x3'"),
@@ -207,7 +216,7 @@ def test_a_game_that_forgets_is_verified_against_its_tree(tmp_path):
     assert lpgames.check(lpgames.load(tmp_path / "game.efg"), answer).ok
 
 
-@pytest.mark.parametrize("scale", [1e-6, 1e7, 1e9])
+@pytest.mark.parametrize("scale", [1e-10, 1e-6, 1e7, 1e12, 1e16])
 def test_payoffs_of_any_usual_size_keep_their_value(scale, tmp_path):
     generator = random.Random(0)
     table = [[generator.uniform(-3, 3) * scale for _ in range(4)] for _ in range(4)]
@@ -219,7 +228,6 @@ def test_payoffs_of_any_usual_size_keep_their_value(scale, tmp_path):
     "game",
     [
         [[3e25, -1e25], [-2e25, 1e25]],
-        [[3e-12, -1e-12, 0], [-2e-12, 1e-12, 4e-12], [1e-12, 2e-12, -3e-12]],
         lpgames.MDP.from_quantecon([[1.0]], [[[1.0]]], 1 - 1e-10),
     ],
 )

@@ -41,7 +41,7 @@ def float_program(
     with importing():
         from scipy.sparse import block_array, csr_array
 
-    blocks = [[second.constraints().T, csr_array(-payoffs.T)], [None, first.constraints()]]
+    blocks: Any = [[second.constraints().T, csr_array(-payoffs.T)], [None, first.constraints()]]
     matrix = block_array(blocks, format="csr")
     (height, width), replies, worths = matrix.shape, len(second), len(second.first)
     objective = np.zeros(width)

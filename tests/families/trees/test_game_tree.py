@@ -12,6 +12,10 @@ from lpgames.formats.unfolding import unfold
 KUHN = OneCardPoker(cards=3)
 
 
+class Undeclared(OneCardPoker):
+    """A subclass declares no size, so only a walk finds that it is too large."""
+
+
 @pytest.fixture
 def events():
     seen = []
@@ -39,5 +43,5 @@ def test_only_a_long_walk_reports_progress(walk, events, monkeypatch):
 def test_a_refused_walk_closes_its_report(events, monkeypatch):
     monkeypatch.setattr(walking, "_NODES_A_REPORT", 25)
     with pytest.raises(TooLargeError):
-        sequence_form(KUHN, most_nodes=40)
+        sequence_form(Undeclared(cards=3), most_nodes=40)
     assert events == [25, "closed"]

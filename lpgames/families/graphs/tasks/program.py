@@ -16,6 +16,7 @@ from scipy.sparse import csr_array, eye_array, hstack
 from lpgames.core.arrays import Floats
 from lpgames.core.claims import Strategy
 from lpgames.core.rules import state_name
+from lpgames.core.tolerances import ROUNDING
 from lpgames.errors import TooLargeError
 from lpgames.families.graphs.model.graph_policy import GraphStrategy
 from lpgames.families.graphs.model.protocol import plain
@@ -24,7 +25,7 @@ from lpgames.families.graphs.solve.average import gain_constraints
 from lpgames.families.graphs.solve.solitaire import MOST_CHOICES_FOR_LP, balance
 from lpgames.families.graphs.tasks.candidates import candidates
 from lpgames.families.graphs.tasks.forms import GraphForms
-from lpgames.numerics.lp import Program
+from lpgames.numerics.lp import Program, is_well_scaled
 from lpgames.numerics.markov.chains import skipping
 from lpgames.numerics.markov.search import end_components, reachable
 from lpgames.numerics.named_program import NOISE, Move, NamedProgram
@@ -57,6 +58,8 @@ class OccupancyProgram(NamedProgram):
         rewards = np.pad(process.rewards, (0, len(owners) - choices))
         # A loop that the start cannot reach would otherwise be paid for without being played.
         rewards[~reachable(process, game.start)[owners]] = 0
+        if not is_well_scaled(rewards):
+            self.objective_unit = float(np.median(abs(rewards[rewards != 0])))
         height = matrix.shape[0]
         start = np.eye(1, height, game.start)[0]
         self.program = Program(csr_array(matrix), start, rewards, equations=range(height))
@@ -89,8 +92,9 @@ class OccupancyProgram(NamedProgram):
         weights, further = np.split(np.where(levels > NOISE, levels, 0.0), [len(process.rewards)])
 
         def at_own_state(amounts: Floats) -> Floats:
-            return np.bincount(process.sources, amounts)[process.sources]
+            return np.asarray(np.bincount(process.sources, amounts)[process.sources], float)
 
+        weights = np.where(weights > ROUNDING * at_own_state(weights), weights, 0.0)
         if self._forms.average:
             weights = np.where(at_own_state(weights) > 0, weights, further)
         else:

@@ -1,6 +1,7 @@
 """The linear program of a table or a tree, for the user's own solver."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -34,20 +35,30 @@ class PlanProgram(NamedProgram):
         if self._players > 2:
             raise UnsupportedError(NO_SINGLE_PROGRAM)
         sides, matrix = _payoffs(forms)
-        offset = 0.0
+        scale, offset = 1.0, 0.0
         if self._players == 2 and not is_well_scaled(matrix):
             scaled = forms.bilinear
-            matrix, self.price_unit, offset = scaled.matrix, scaled.scale, scaled.offset
+            matrix, scale, offset = scaled.matrix, scaled.scale, scaled.offset
         turned = -1 if player else 1
-        self.player, self.sign = player, turned * forms.rules.sign
+        self.player, self.sign, self._offset = player, turned * forms.rules.sign, turned * offset
         self._own, self._other = sides[player], sides[1 - player]
-        self._matrix = -matrix.T if player else matrix
-        self.program = float_program(
-            self._own, self._other, self._matrix, scale=self.price_unit, offset=turned * offset
-        )
+        self._state(-matrix.T if player else matrix, scale)
         self._worths = len(self._other.first)
         self.columns = [f"q{number}" for number in range(self._worths)]
         self.columns += [f"x{number}" for number in range(len(self._own))]
+
+    def _state(self, matrix: Any, scale: float) -> None:
+        self._matrix, self.price_unit, self.objective_unit = matrix, scale, scale
+        self.program = float_program(
+            self._own, self._other, matrix, scale=scale, offset=self._offset
+        )
+
+    def scalings(self) -> Iterator[NamedProgram]:
+        """Move half of the scale from the objective into the matrix, and then all of it."""
+        yield self
+        for scale in () if self.price_unit == 1 else (self.price_unit**0.5, 1.0):
+            (other := copy(self))._state(self._matrix * (self.price_unit / scale), scale)
+            yield other
 
     def moves(self) -> Iterator[Move]:
         side = self._own
