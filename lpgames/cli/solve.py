@@ -54,7 +54,7 @@ def command(
     ] = None,
     memory: Annotated[
         int | None,
-        typer.Option(metavar="MB", min=1, help="The memory cap, for Can't Stop and board games."),
+        typer.Option(metavar="MB", min=1, help="Memory cap: Can't Stop, hold'em and board games."),
     ] = None,
     confirmed: Annotated[bool, typer.Option("--yes", help="Allow a very long run.")] = False,
     seed: shared.Seed = None,

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from lpgames.catalog.table import TableGame, is_plain_count
 from lpgames.core.claims import ONLY_SITUATION, Claim, Strategy
 from lpgames.core.output import csv_text
+from lpgames.core.rules import Rules
 from lpgames.errors import InputError
 from lpgames.formats.claim_sheets import SITUATIONS, is_claim_header, owners, read_records
 from lpgames.formats.openspiel import OpenSpielGame
@@ -117,6 +118,9 @@ def _from_mapping(game: Game, answer: Mapping[Any, Any], player: int | None) -> 
     key, entry = _first(answer)
     if not answer:
         return Claim()
+    names = list(Rules(game).player_names)
+    if all(names.count(owner) == 1 for owner in answer) and _is_strategy(game, entry):
+        return Claim({names.index(who): _strategy(game, own) for who, own in answer.items()})
     if isinstance(game, OpenSpielGame) and game.hides and isinstance(entry, Integral | str):
         return claim_from_table(game, {name: [(action, 1)] for name, action in answer.items()})
     if isinstance(entry, Real):

@@ -289,6 +289,8 @@ def player_in(game: Game, cell: str) -> int:
     numbered = _PLAYER.fullmatch(cell)
     if not cell.isdecimal() and player_names.count(cell) == 1:
         return player_names.index(cell)
+    if not cell.isdecimal() and player_names.count(cell.lower()) == 1:
+        return player_names.index(cell.lower())
     if not numbered or not int(numbered[1]):
         raise InputError(f"expected a player's number, counting from 1, found {excerpt(cell)}")
     return int(numbered[1]) - 1
