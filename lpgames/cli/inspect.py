@@ -36,6 +36,8 @@ def command(
     if report is not None:
         found.report(report)
         warn(f"Wrote {report}.")
+    if found.facts.get("range") == "":
+        warn("That range is empty.")
     if as_json:
         print_json(found.summary())
     else:

@@ -12,7 +12,10 @@ from lpgames.formats.saved import open_run
 
 def inspect(folder: Path, line: str, hand: str | None, action: str | None) -> Inspection:
     """Open the folder, and ask the game's first family."""
-    game = open_run(folder).game
+    run = open_run(folder)
+    if "game" not in run.summary:
+        raise InputError(f"{folder} does not name its game. Solve and save it again to inspect it.")
+    game = run.game
 
     def claim() -> Claim:
         from lpgames.formats.claims import read_claim

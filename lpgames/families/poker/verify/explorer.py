@@ -82,9 +82,13 @@ class Explorer:
         if (key := frozenset(dealt)) not in self._leads:
             to_come = self.game.streets - 1 - len(dealt)
             lead, split = np.zeros(self.apart.shape, dtype=np.int16), len(self.apart)
-            for weak, strong in self.ranked(dealt):
-                lead += weak[:split, None] > strong[split:]
-                lead -= strong[:split, None] < weak[split:]
+            ranked = self.ranked(dealt)
+            for first in range(0, len(ranked), 127):  # Adding bytes needs no conversion.
+                part = np.zeros(lead.shape, dtype=np.int8)
+                for weak, strong in ranked[first : first + 127]:
+                    part += (weak[:split, None] > strong[split:]).view(np.int8)
+                    part -= (strong[:split, None] < weak[split:]).view(np.int8)
+                lead += part
             unseen = self.game.unseen_cards - len(dealt)
             self._leads[key] = lead * self.apart / (1, unseen, unseen * (unseen - 1) / 2)[to_come]
         return self._leads[key]
