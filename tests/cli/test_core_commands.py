@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
+import lpgames
 from lpgames.cli.app import COMMANDS
 
 PROGRAM = [sys.executable, "-c", "from lpgames.cli.app import main; main()"]
@@ -66,12 +67,12 @@ def test_a_general_sum_table_has_pairs(cli, cases):
     ],
 )
 def test_bad_input_leaves_files_alone(cli, tmp_path, arguments, message):
-    kept = tmp_path / "strategy.csv"
-    kept.write_text("mine")
+    kept, _ = lpgames.solve([[1]]).save(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     outcome = cli(*arguments.split(), "--out", kept if arguments.startswith("table") else tmp_path)
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_labels_cannot_steer_the_terminal(cli, tmp_path):

@@ -224,7 +224,7 @@ def test_a_solution_is_judged_by_the_method_that_found_it(cli, saved, tmp_path, 
     assert lpgames.check(solution.game, solution)
     for files in ([folder], [folder / "strategy.csv"], folder.iterdir()):
         outcome = cli("verify", game, *files)
-        assert (outcome.status, f"solved for, {method}." in outcome.err) == (0, True)
+        assert (outcome.status, f"concept: {method}" in outcome.out) == (0, True)
 
 
 def test_a_saved_method_binds_neither_other_files_nor_a_named_concept(cli, saved, tmp_path):
@@ -288,7 +288,7 @@ def test_one_array_is_never_taken_for_both_players():
 
 @pytest.mark.parametrize("answer", [None, 3, [1, [2]], [(ROWS, COLUMNS)] * 2])
 def test_objects_that_are_not_one_answer(answer):
-    with pytest.raises(InputError, match=r"Expected a policy|one at a time"):
+    with pytest.raises(InputError, match=r"Expected a policy|one at a time|Give an answer"):
         lpgames.check(TABLE, answer)
 
 

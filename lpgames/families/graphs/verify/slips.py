@@ -125,8 +125,9 @@ class Slips:
     @cached_property
     def noise(self) -> float:
         """How much of the gain from the start may be the error of floating point."""
-        chain = self._chain
-        sizes = abs(chain.rewards) + chain.transitions @ abs(np.nan_to_num(self.best, posinf=0))
+        whole = self.space.process
+        gross = whole.paying(abs(whole.rewards[:, self.player])).mixing(self.profile)
+        sizes = gross.look_ahead(abs(np.nan_to_num(self.best, posinf=0, neginf=0)))
         return float(_FLOAT_NOISE * self._visits @ sizes)
 
     @cached_property

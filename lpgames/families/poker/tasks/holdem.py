@@ -12,10 +12,11 @@ from lpgames.catalog.holdem import STREETS, Holdem
 from lpgames.core import progress
 from lpgames.core.claims import Policy, Strategy
 from lpgames.core.family import Attempt
+from lpgames.core.numbers import as_fraction
 from lpgames.core.proofs import Proof, Views
 from lpgames.core.results import Verdict
 from lpgames.core.stopwatch import importing
-from lpgames.core.tolerances import VERIFY_SHARE
+from lpgames.core.tolerances import pot_tolerance
 from lpgames.errors import UnsupportedError
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_claims import read_runout_strategies
@@ -110,7 +111,8 @@ class HoldemSpot:
         if problems:
             return Verdict(problems, notes=notes)
         if tolerance is None:
-            tolerance = VERIFY_SHARE * float(self._game.stakes)
+            pot = self._game.stakes
+            tolerance = pot_tolerance(pot, pot + 2 * as_fraction(self._game.stack))
         verdict, outlook = self._verifier.check(read, tolerance)
         if outlook and not self._agrees(read, outlook):
             stale = "The values that are stored beside the strategies are not theirs."

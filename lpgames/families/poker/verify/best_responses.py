@@ -22,7 +22,7 @@ from lpgames.core.claims import Strategy
 from lpgames.core.exact import rational
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
-from lpgames.core.tolerances import LOCK_SLACK, VERIFY_SHARE
+from lpgames.core.tolerances import LOCK_SLACK, pot_tolerance
 from lpgames.core.verdicts import deviation_sentence, first_few, guarantee_verdict, profile_verdict
 from lpgames.families.poker.model.hand_strategies import Lock, below, own_nodes, read_moves
 
@@ -193,7 +193,7 @@ class BettingVerifier:
         Fractions are used for small games, and where rounding could sway the verdict.
         """
         if tolerance is None:
-            tolerance = VERIFY_SHARE * float(self._game.stakes)
+            tolerance = pot_tolerance(self._game.stakes, self._game.largest_pot)
         if exact is None:
             cells = len(self._game.tree) * max(map(len, self._floats.weights))
             exact = cells <= _MOST_CELLS_FOR_FRACTIONS or 4 * self.rounding > tolerance
