@@ -52,13 +52,14 @@ def _facts(game: Any) -> dict[str, Any]:
     from lpgames.driver.methods import valid_methods
     from lpgames.driver.policies import built_in_policies
     from lpgames.driver.size import game_size
+    from lpgames.formats.provenance import parameter_texts
 
     problem, facts = Problem(game), _documentation(type(game))
     rules = problem.rules
     if rules.title is not None:  # A game from a file has no parameters of its own.
         facts = {"rules": rules.title or facts["rules"].splitlines()[0]}
     else:
-        settings = {name: str(value) for name, value in parameters_of(game).items()}
+        settings = parameter_texts(parameters_of(game))
         facts["settings"] = {name: text for name, text in settings.items() if text}
     valid = valid_methods(Families(problem))
     return facts | {

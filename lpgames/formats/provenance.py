@@ -23,14 +23,14 @@ from lpgames.game import Game
 def describe_game(game: Game, folder: Path) -> dict[str, Any]:
     """Give a game as data for JSON. Its file is named as seen from `folder`."""
     if source := source_of(game):
-        how = {"parameters": _texts(source.parameters), "reading": source.reading}
+        how = {"parameters": parameter_texts(source.parameters), "reading": source.reading}
         if source.path is None:
             return {"openspiel": source.name.removeprefix("openspiel:"), **how}
         seen = Path(os.path.relpath(source.path, folder.resolve())).as_posix()
         return {"file": seen, "sha256": source.sha256, **how}
     if name := catalog_name(game):
-        return {"name": name, "parameters": _texts(parameters_of(game))}
-    described = {"class": type(game).__name__, "parameters": _texts(parameters_of(game))}
+        return {"name": name, "parameters": parameter_texts(parameters_of(game))}
+    described = {"class": type(game).__name__, "parameters": parameter_texts(parameters_of(game))}
     code = Path(inspect.getfile(game.turn.__code__)) if inspect.ismethod(game.turn) else Path()
     return described | ({"sha256": digest(code)} if code.is_file() else {})
 
@@ -106,7 +106,7 @@ def _lock_texts(strategy: Strategy) -> dict[str, dict[str, str]]:
     }
 
 
-def _texts(parameters: Mapping[str, object]) -> dict[str, str]:
+def parameter_texts(parameters: Mapping[str, object]) -> dict[str, str]:
     """Spell parameters as they are typed after ``-p``."""
     return {name: _text(value) for name, value in parameters.items() if value is not None}
 
