@@ -11,6 +11,7 @@ from lpgames.catalog.range_game import SEATS, RangeGame
 from lpgames.catalog.sizes import Size, Sizes, Stakes, read_sizes
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount, parameters_of, require_choice, require_whole
+from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
@@ -114,6 +115,10 @@ class Holdem(RangeGame):
     @cached_property
     def board_cards(self) -> tuple[cards.Card, ...]:
         return cards.parse_board(self.board, fewest=3)
+
+    @cached_property
+    def traits(self) -> Traits:
+        return self._traits()
 
     @cached_property
     def tree(self) -> Tree:

@@ -64,12 +64,6 @@ class RangeGame(BettingGame):
         """How many cards are in neither hand nor on the opening board."""
         return len(cards.DECK) - len(self.board_cards) - 4
 
-    def information_sets(self, player: int) -> int:
-        """Count a player's information sets, over every runout."""
-        acting = (node.street for node in self.tree if node.player == player)
-        runouts = sum(math.perm(self.unseen_cards + 2, street) for street in acting)
-        return runouts * len(self.hand_lists[player].names)
-
     def _next_card(self, step: str, dealt: Sequence[str], where: str) -> str:
         try:
             (card,) = cards.parse_cards(step)
@@ -118,8 +112,8 @@ class RangeGame(BettingGame):
         blocked = sum(holding[card] for hand in first for card in hand) - len(first & second)
         return len(first) * len(second) - blocked
 
-    @cached_property
-    def traits(self) -> Traits:
+    def _traits(self) -> Traits:
+        """Give what a game declares. Each class does that itself, as a subclass's may differ."""
         hands = [len(listed.names) for listed in self.hand_lists]
         nodes = sum(math.perm(self.unseen_cards, node.street) for node in self.tree)
         traits = betting_traits(hands, self.deal_count, nodes)

@@ -8,6 +8,7 @@ from lpgames.catalog.betting import MOST_RAISES, Tree, betting_tree
 from lpgames.catalog.range_game import RangeGame
 from lpgames.catalog.sizes import Sizes, Stakes, read_sizes
 from lpgames.core.parameters import exact_amount, require_whole
+from lpgames.core.traits import Traits
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ class River(RangeGame):
     @cached_property
     def board_cards(self) -> tuple[cards.Card, ...]:
         return cards.parse_board(self.board)
+
+    @cached_property
+    def traits(self) -> Traits:
+        return self._traits()
 
     @cached_property
     def tree(self) -> Tree:

@@ -70,11 +70,20 @@ class Poker(Family[Profile | Reached, Proof]):
     def _verifier(self) -> BettingVerifier:
         return BettingVerifier(self._game, self._locks)
 
+    @cached_property
+    def _trees_take_lock(self) -> bool:
+        found = locked_rows(self._game, self.problem.lock).items()
+        return not any(
+            ANY_CARD in place.cards or None in row for place, rows in found for row in rows.values()
+        )
+
     def methods(self) -> Sequence[Method[Profile | Reached]]:
         options = _CFR_OPTIONS | {"memory"} if self._spot else _CFR_OPTIONS
-        rows = [Method("cfr", self._by_cfr, options=options, checked_by=("sequence", "normal"))]
+        by_trees = ("normal",) * self._trees_take_lock
+        by_lp = ("sequence",) * (self._factored or self._trees_take_lock)
+        rows = [Method("cfr", self._by_cfr, options=options, checked_by=by_lp + by_trees)]
         if self._factored:
-            lp = Method("sequence", self._by_lp, options=_LP_OPTIONS, checked_by=("normal", "cfr"))
+            lp = Method("sequence", self._by_lp, options=_LP_OPTIONS, checked_by=(*by_trees, "cfr"))
             rows.insert(0, lp)
         if _table_cells(self._game) > MOST_CELLS:
             # A refusal falls through to trees, which would walk any tree that is within its limit.
@@ -153,13 +162,15 @@ class Poker(Family[Profile | Reached, Proof]):
         return {"share_of_pot": shares} if shares else {}
 
     def read_lock(self, lock: Mapping[int, Strategy]) -> Mapping[int, Strategy]:
+        if not self._trees_take_lock:
+            raise NotApplicableError(
+                "A lock with a partial row or `?` needs the method cfr, or sequence on one street."
+            )
         spelled: dict[int, dict[str, dict[Action, Number]]] = {player: {} for player in lock}
         for (position, cards), rows in locked_rows(self._game, lock).items():
             node = self._game.tree[position]
             player = node.player or 0
             for column, row in rows.items():
-                if None in row or ANY_CARD in cards:
-                    raise NotApplicableError("That method takes no lock with a partial row or `?`.")
                 name = infoset_name(self._game.hand_lists[player].names[column], node, cards)
                 spelled[player][name] = {a: p or 0 for a, p in zip(node.actions, row, strict=True)}
         return spelled
@@ -193,9 +204,8 @@ class Poker(Family[Profile | Reached, Proof]):
         counts = [len(listed.names) for listed in self._game.hand_lists]
         size: dict[str, int | str] = {f"hands of player {p + 1}": n for p, n in enumerate(counts)}
         size["betting nodes"] = len(self._game.tree)
-        if isinstance(self._game, Holdem) and self._spot:
-            sets = sum(map(self._game.information_sets, (0, 1)))
-            return size | {"information sets": sets} | self._spot.size()
+        if self._spot:
+            return size | self._spot.size()
         acting = (node.player for node in self._game.tree if node.player is not None)
         return size | {"information sets": sum(counts[player] for player in acting)}
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from lpgames.catalog import cards
 from lpgames.catalog.betting import infoset_name
 from lpgames.catalog.range_game import RangeGame
@@ -11,7 +9,10 @@ from lpgames.core.claims import Strategy
 from lpgames.core.strategies import StrategyReader
 from lpgames.families.poker.model.hand_strategies import HandStrategy, own_nodes
 from lpgames.families.poker.model.locks import respelled
-from lpgames.families.poker.model.runout_strategy import RunoutStrategy
+from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy
+
+_MANY = 100_000
+_SEE_STORE = "A saved strategy.csv has only the first street; its folder has them all."
 
 
 def read_runout_strategies(
@@ -26,10 +27,13 @@ def read_runout_strategies(
         ):
             read[player] = own if isinstance(own, RunoutStrategy) else _from_moves(game, own)
     unread = {player: own for player, own in strategies.items() if player not in read}
-    for player, own in unread.items():
-        if player in (0, 1) and 10 * len(own) * 1326 < game.information_sets(player):
-            fault = f"Player {player + 1} has {game.information_sets(player):,} information sets"
-            return {}, (f"{fault}, and the claim lists {len(own):,}.",), ()
+    for player in set(players) - set(read):
+        own = unread.get(player, {})
+        # Looking up millions of names that cannot be there would take minutes.
+        needed = Layout(game).information_sets[player]
+        if needed > _MANY and len(own) * len(game.hand_lists[player].names) < needed:
+            fault = f"Player {player + 1} has {needed:,} information sets"
+            return {}, (f"{fault}, and the claim lists {len(own):,}. {_SEE_STORE}",), ()
     spelled, doubles = respelled(game, unread)
     reader = StrategyReader(spelled, exact=False)
     for player in players:
@@ -49,15 +53,15 @@ def _from_moves(game: RangeGame, listed: HandStrategy) -> RunoutStrategy:
 def _from_names(game: RangeGame, reader: StrategyReader, player: int) -> RunoutStrategy:
     strategy, hands = RunoutStrategy.blank(game, player), game.hand_lists[player].names
     layout = strategy.layout
+    possible = [layout.possible(player, street) for street in range(game.streets)]
     for position, node in own_nodes(game, player):
         for dealt, board in layout.boards[node.street].items():
             names = list(map(cards.card_name, dealt))
             weights = strategy.weights[node.street][board, layout.rows[position]]
-            for column, present in enumerate(layout.unblocked(player, dealt)):
+            for column, needed in enumerate(possible[node.street][board]):
                 name = infoset_name(hands[column], node, names)
                 # A class in a file stands for its blocked hands too.
-                if present or reader.lists(player, name, name):
-                    weights[:, column] = (
-                        reader.probabilities(player, name, name, node.actions) or np.nan
-                    )
+                listed = needed or reader.lists(player, name, name)
+                mix = reader.probabilities(player, name, name, node.actions) if listed else None
+                weights[:, column] = mix or 1
     return strategy

@@ -5,6 +5,7 @@ that a renaming of the suits turns into each other may share one stored board. T
 the strategy is, and claims nothing about the game.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import permutations
@@ -98,6 +99,21 @@ class Layout:
         """Mark the player's hands that hold none of these cards."""
         return np.asarray(self._card_masks[player] & sum(1 << card for card in dealt) == 0)
 
+    def possible(self, player: int, street: int) -> Bools:
+        """Mark, by runout, the hands that can be dealt with it and with some opposing hand."""
+        own, other = self._card_masks[player], self._card_masks[1 - player]
+        dealt = np.array([sum(1 << card for card in runout) for runout in self.runouts(street)])
+        left, apart = dealt[:, None] & other == 0, other[:, None] & own == 0
+        met = left.astype(np.float32) @ apart.astype(np.float32)
+        return np.asarray((dealt[:, None] & own == 0) & (met > 0))
+
+    @cached_property
+    def information_sets(self) -> list[int]:
+        """Count each player's information sets, over every runout."""
+        acting = Counter((node.player, node.street) for node in self.game.tree)
+        streets = range(self.game.streets)
+        return [sum(acting[p, s] * int(self.possible(p, s).sum()) for s in streets) for p in (0, 1)]
+
     def shapes(self, player: int) -> list[tuple[int, int, int]]:
         """Give the shape of each street's array."""
         hands = len(self.game.hand_lists[player].names)
@@ -178,13 +194,14 @@ class RunoutStrategy(Mapping[str, dict[str, float]]):
         hands = np.array(list(self._columns))
         for street in range(self.game.streets):
             nodes = [n for n in self.game.tree if (n.player, n.street) == (self.player, street)]
-            for dealt in self.layout.runouts(street):
+            possible = self.layout.possible(self.player, street)
+            for dealt, held in zip(self.layout.runouts(street), possible, strict=True):
                 names = list(map(cards.card_name, dealt))
-                for hand in hands[self.layout.unblocked(self.player, dealt)].tolist():
+                for hand in hands[held].tolist():
                     yield from (infoset_name(hand, node, names) for node in nodes)
 
     def __len__(self) -> int:
-        return self.game.information_sets(self.player)
+        return self.layout.information_sets[self.player]
 
     def __repr__(self) -> str:
         return f"<strategy of player {self.player + 1} at {len(self):,} information sets>"

@@ -17,19 +17,31 @@ from lpgames.families.poker.model.runout_strategy import Dealt, Layout, RunoutSt
 from lpgames.families.poker.solve import street_kernels as kernels
 from lpgames.families.poker.solve.lanes import LANES
 from lpgames.families.poker.solve.street_kernels import Pace, Scratch, Seat
-from lpgames.families.poker.solve.streets import Street, alike_hands, board_chances, street_plans
+from lpgames.families.poker.solve.streets import (
+    Street,
+    alike_hands,
+    board_chances,
+    entry_total,
+    street_plans,
+)
 
 WORKERS = os.cpu_count() or 1
 
+_ENTRIES_WORTH_THREADS = 200_000
 _CACHE_LINE = 64
 _NO_CARD = len(cards.DECK)
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def pace_of(number: int) -> Pace:
-    """Give the discounts of an iteration, which count from 1."""
-    gains = number**1.5 / (number**1.5 + 1)
-    return Pace(kernels.LEARN, gains, 0.5, 1 - (1 - 1 / number) ** 4, 0.99 * (number * _GOLDEN % 1))
+    """Give the discounts of an iteration, which count from 1. The average is weighted by its cube.
+
+    Early losses are forgotten at once and later ones slowly. On turn spots that needed about a
+    sixth fewer iterations than Brown and Sandholm's discounts. Predicted regrets were no better.
+    """
+    gains, losses = number**1.3 / (number**1.3 + 1), number / (number + 60)
+    newest, dither = 1 - (1 - 1 / number) ** 4, 0.99 * (number * _GOLDEN % 1)
+    return Pace(kernels.LEARN, gains, losses, newest, dither)
 
 
 def _zeros(*shape: int, kind: Any = np.float32) -> Array:
@@ -42,7 +54,10 @@ def _zeros(*shape: int, kind: Any = np.float32) -> Array:
 class StreetCfr:
     """The regrets and the average strategies. Payoffs are in starting pots, from an even split."""
 
-    def __init__(self, layout: Layout, locks: LockTable, pool: Executor) -> None:
+    def __init__(
+        self, layout: Layout, locks: LockTable, pool: Executor, *, precise: bool = False
+    ) -> None:
+        self._precise = precise
         self._layout, self._game, self._locks, self._pool = layout, layout.game, locks, pool
         self._counts = [len(listed.names) for listed in self._game.hand_lists]
         self._widths = [count + -count % LANES for count in self._counts]
@@ -57,6 +72,7 @@ class StreetCfr:
         self._alike = {
             (p, dealt): alike_hands(layout, p, dealt) for p in (0, 1) for dealt in self._next
         }
+        self._is_small = entry_total(layout) < _ENTRIES_WORTH_THREADS
         self._local = threading.local()
         self._openings = [self._new_room(1), self._new_room(1)]
         for opening, listed in zip(self._openings, self._game.hand_lists, strict=True):
@@ -83,7 +99,7 @@ class StreetCfr:
                     -1, 3
                 ),
                 _zeros(*shape),
-                _zeros(*shape, kind=np.uint16),
+                _zeros(*shape, kind=np.float32 if self._precise else np.uint16),
                 present,
                 ranked[player],
                 *self._leaves(plan, player),
@@ -197,7 +213,7 @@ class StreetCfr:
     def _after_card(self, player: int, pace: Pace, room: Scratch, dealt: Dealt) -> Array:
         """Add up over the next card. The first card is shared out among the threads."""
         boards, visit = self._next[dealt], partial(self._visit, player, pace, room)
-        if dealt:
+        if dealt or self._is_small:
             return visit(boards)
         size = 1 if len(self._plans) > 2 else math.ceil(len(boards) / WORKERS)
         parts = self._pool.map(
@@ -212,6 +228,8 @@ class StreetCfr:
     def iterate(self) -> None:
         """Let each player learn in turn."""
         pace = pace_of(self.iterations + 1)
+        if self._precise:
+            pace = pace._replace(dither=0.0)
         for player in (0, 1):
             self._value(player, pace)
         self.iterations += 1

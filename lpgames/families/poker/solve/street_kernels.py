@@ -26,7 +26,7 @@ from lpgames.families.poker.solve.lanes import (
 LEARN, RESPOND, FOLLOW = range(3)
 """What a pass does: update the regrets, best respond to the average, or play the average."""
 WHOLE = 60_000
-"""Probability 1 in the average, which is kept in sixteen bits."""
+"""Probability 1 in the average, which may be kept in sixteen bits."""
 RANKED_HAND = np.dtype([(name, np.uint16) for name in ("place", "high", "low", "twin", "rank")])
 """Where the lanes of a hand, of its two cards and of the same opposing hand begin; and its rank."""
 LAST_RANK = 2**16 - 1

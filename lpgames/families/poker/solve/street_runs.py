@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 POT_SHARE = 0.005
 """By default the two gains add up to at most this share of the pot."""
 
+_FINEST_SHARE_IN_SIXTEEN_BITS = 5e-4
 _FIRST_CHECK = 20
 # The gap falls about as the iterations to this power, which says when to measure it next.
 _DECAY = 1.9
@@ -41,13 +42,13 @@ class Reached(NamedTuple):
     interrupted: bool = False
 
 
-def require_memory(layout: Layout, limit: int | None) -> None:
+def require_memory(layout: Layout, limit: int | None, *, precise: bool) -> None:
     """Refuse a spot that needs more than `limit` bytes, or than the machine has."""
     whose = f"the limit of {flag('memory')}"
     if limit is None:
         with suppress(AttributeError, ValueError):  # Windows does not say.
             limit, whose = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), "this machine"
-    if limit is not None and (needed := memory_needed(layout)) > limit:
+    if limit is not None and (needed := memory_needed(layout, precise=precise)) > limit:
         raise TooLargeError(
             f"This spot needs about {needed / 1e6:,.0f} MB, and {whose} allows {limit / 1e6:,.0f}. "
             "Nearly all of it holds the river, once for each line that gets there. Use fewer "
@@ -60,15 +61,16 @@ def by_street_cfr(layout: Layout, locks: LockTable, attempt: Attempt) -> Iterato
     """Propose the average whenever it seems to meet the tolerance."""
     options, pot = attempt.options, float(layout.game.stakes)
     require_inexact(options)
-    require_memory(layout, options.memory)
     asked = None if attempt.second_opinion else options.tolerance
     tolerance = POT_SHARE * pot if asked is None else asked
+    precise = tolerance < _FINEST_SHARE_IN_SIXTEEN_BITS * pot
+    require_memory(layout, options.memory, precise=precise)
     most = _WORK_IN_CROSS_CHECK / entry_total(layout) if attempt.second_opinion else math.inf
     with importing():
         from lpgames.families.poker.solve.street_cfr import WORKERS, StreetCfr
 
     with ThreadPoolExecutor(WORKERS) as pool:
-        solver = StreetCfr(layout, locks, pool)
+        solver = StreetCfr(layout, locks, pool, precise=precise)
         try:
             for _ in _improve(solver, tolerance, pot, most):
                 yield Reached(solver.policy(), solver.iterations, tolerance)

@@ -13,7 +13,7 @@ from lpgames.core.arrays import Array
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Layout, renamed
 
-_BYTES_AN_ENTRY = 6
+_LANES = 16
 _BYTES_A_RANKED_HAND = 60
 _BYTES_OF_THE_PROGRAM = 250_000_000
 
@@ -105,11 +105,14 @@ def entry_total(layout: Layout) -> int:
     return sum(math.prod(shape) for player in (0, 1) for shape in layout.shapes(player))
 
 
-def memory_needed(layout: Layout, *, lanes: int = 16) -> int:
-    """Estimate the most bytes in use while a spot is solved and checked."""
+def memory_needed(layout: Layout, *, precise: bool = False) -> int:
+    """Estimate the most bytes in use while a spot is solved and checked.
+
+    A regret takes four bytes, and an entry of the average two, or four if it is `precise`.
+    """
     total = _BYTES_OF_THE_PROGRAM
     for player in (0, 1):
         for boards, rows, hands in layout.shapes(player):
-            padded = hands + -hands % lanes
-            total += boards * padded * (rows * _BYTES_AN_ENTRY + _BYTES_A_RANKED_HAND)
+            padded = hands + -hands % _LANES
+            total += boards * padded * (rows * (8 if precise else 6) + _BYTES_A_RANKED_HAND)
     return total

@@ -139,7 +139,7 @@ class HoldemSpot:
     def size(self) -> dict[str, int | str]:
         """Describe the tree, and count what a solution would hold."""
         game, layout = self._game, self._layout
-        size: dict[str, int | str] = {}
+        size: dict[str, int | str] = {"information sets": sum(layout.information_sets)}
         for street, name in enumerate(STREETS[-game.streets :]):
             nodes = sum(node.street == street and node.player is not None for node in game.tree)
             runouts = len(layout.runouts(street))
