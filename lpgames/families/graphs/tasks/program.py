@@ -36,7 +36,8 @@ class OccupancyProgram(NamedProgram):
 
     def __init__(self, forms: GraphForms) -> None:
         graph_size = forms.rules.graph_size
-        if graph_size and graph_size(forms.start)[0] > MOST_CHOICES_FOR_LP:
+        states = graph_size(forms.start)[0] if graph_size else forms.rules.traits.states
+        if states > MOST_CHOICES_FOR_LP:
             raise TooLargeError(
                 f"The linear program would pass the limit of {MOST_CHOICES_FOR_LP:,} variables."
             )

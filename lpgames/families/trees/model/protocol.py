@@ -86,8 +86,8 @@ class TreeChecks:
 
     def refuse_if_hopeless(self) -> None:
         """Refuse at once a tree that its traits, a few probes or a count show past the limit."""
-        if self.rules.traits.nodes > self.most_nodes and not self.rules.traits.cyclic:
-            raise self.too_large()
+        if (declared := self.rules.traits.nodes) > self.most_nodes and not self.rules.traits.cyclic:
+            raise self.too_large(f"{'far ' * (declared > _HOPELESS * self.most_nodes)}more than")
         generator, estimate = random.Random(0), 0
         for _ in range(_PROBES):
             state, width = self.game.start(), 1
@@ -120,10 +120,12 @@ class TreeChecks:
             if before is not None:
                 sizes[state] = count - before
             elif hashable(state) in sizes:
+                if not sizes[state]:  # Play returns here, as the walk will explain.
+                    return
                 count += sizes[state]
             else:
                 pending.append((state, count))
-                sizes[state], count = 1, count + 1
+                sizes[state], count = 0, count + 1
                 if not isinstance(turn := self.game.turn(state), Terminal):
                     moves = self._moves(state, turn)
                     joint = product(*moves) if isinstance(turn, Simultaneous) else moves[0]
