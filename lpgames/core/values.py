@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lpgames.core.results import Verdict
-from lpgames.core.verdicts import first_few
+from lpgames.core.verdicts import first_few, unjudged
 from lpgames.errors import InputError
 
 _State = TypeVar("_State", bound=Hashable)
@@ -45,6 +45,8 @@ def judge_values(
 ) -> Verdict:
     """Pass values that are within the tolerance of all that their bounds allow.
 
+    One that is within it of only a part is left unjudged.
+
     Parameters
     ----------
     bounds, tolerance
@@ -63,7 +65,8 @@ def judge_values(
         errors = np.maximum(abs(given - lower), abs(given - upper))
     errors[np.isnan(errors)] = np.inf
     errors[(given == lower) & (given == upper)] = 0
-    wrong = np.flatnonzero(errors > allowed)
+    near = np.isfinite(given) & (lower - allowed <= given) & (given <= upper + allowed)
+    wrong, unsure = (np.flatnonzero((errors > allowed) & kind) for kind in (~near, near))
     sentences = (
         f"The value at {name(at)!r} is {_truth(lower[at], upper[at], allowed[at])}, not "
         f"{given[at]:.10g}. The error of {errors[at]:.6g} is above the tolerance of "
@@ -72,12 +75,17 @@ def judge_values(
     )
     worst = int(errors.argmax())
     among = "" if states is None else f" of {max(states, len(given)):,}"
-    return Verdict(
+    verdict = Verdict(
         (*first_few(sentences, "wrong values", len(wrong)), *faults),
         tolerance=float(allowed[worst]),
         notes=(f"Checked the values of {len(given):,}{among} states.",),
         details={"largest_error": float(errors[worst])} if math.isfinite(errors[worst]) else {},
     )
+    for at in unsure[:1].tolist():
+        truth = _truth(lower[at], upper[at], 0)
+        note = f"{len(unsure):,} of them could not be judged. That at {name(at)!r} is {truth}."
+        return unjudged(verdict, note)
+    return verdict
 
 
 def _as_float(value: Any) -> float:

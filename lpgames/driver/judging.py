@@ -1,11 +1,13 @@
 """Judge a claim by the first of the game's families that can."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from lpgames.core.claims import Claim
 from lpgames.core.family import Problem
 from lpgames.core.options import NASH, Options, Standard
 from lpgames.core.results import Verdict
+from lpgames.core.tolerances import ROUNDING
 from lpgames.core.verdicts import LOCKED, joined, unjudged
 from lpgames.driver.families import AnyFamily, Families
 from lpgames.driver.methods import choose
@@ -108,7 +110,10 @@ def _solution_with_a_value(families: Families, standard: Standard) -> Solution:
             lock=problem.lock,
         )
         if choose(families, options).family.traits().constant_sum:
-            return solve(problem.game, options)
+            with suppress(CertificationError):
+                return solve(problem.game, options)
+            # Bounds that miss the tolerance of `solve` may still be close enough to judge a claim.
+            return solve(problem.game, replace(options, tolerance=standard.tolerance or ROUNDING))
     raise UnsupportedError("Only a two-player constant-sum game has one.")
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from lpgames.core.claims import Claim
@@ -14,7 +15,7 @@ from lpgames.driver.families import Families
 from lpgames.driver.judging import judge
 from lpgames.driver.methods import concept_of
 from lpgames.errors import InputError
-from lpgames.formats.provenance import posed_standard
+from lpgames.formats.provenance import describe_game, posed_standard
 from lpgames.formats.saved import SUMMARY, Run
 from lpgames.game import Game
 
@@ -35,7 +36,10 @@ def with_settings_of(run: Run, standard: Standard) -> Standard:
 def judge_as_solved(
     game: Game, claim: Claim, standard: Standard, summary: Mapping[str, Any], *, intact: bool
 ) -> Verdict:
-    """Judge by the concept in a summary and, if its answer is `intact`, by its tolerance."""
+    """Judge by the concept in a summary and, if its answer is `intact`, by its tolerance.
+
+    That tolerance is in the unit of the game that was solved, so it counts for no other.
+    """
     if standard.concept is None and standard.player is None:
         concept = summary.get("concept") or concept_of(Families(Problem(game)), summary["method"])
         # A concept may have a parameter of its own, such as a rationality.
@@ -47,10 +51,22 @@ def judge_as_solved(
     if not tolerance:
         return judge(game, claim, standard)
     verdict = judge(game, claim, replace(standard, tolerance=tolerance * _REPEATED_SUM))
+    if not _is_the_solved_game(game, verdict, summary):
+        return judge(game, claim, standard)
     if verdict.problems and not (usual := judge(game, claim, standard)).problems:
         return usual  # Saved decimals can miss a tolerance that is finer than the usual one.
     note = f"It was judged by the tolerance that it was solved to, {tolerance:.3g}."
     return replace(verdict, notes=(*verdict.notes, note))
+
+
+def _is_the_solved_game(game: Game, verdict: Verdict, summary: Mapping[str, Any]) -> bool:
+    """Know it by its description or, as that may be missing or reworded, by what play earns."""
+    if isinstance(saved := summary.get("game"), dict):
+        if saved | {"file": None} == describe_game(game, Path()) | {"file": None}:
+            return True
+    elif verdict.values is None:
+        return True
+    return verdict.values is not None and _has_values(summary, verdict, 0)
 
 
 def _solved_to(summary: Mapping[str, Any]) -> float | None:
@@ -65,19 +81,27 @@ def with_summary_checked(verdict: Verdict, run: Run) -> Verdict:
     if verdict.values is None:
         note = f"The values in {SUMMARY} were not judged."
         return verdict if verdict.problems else replace(verdict, notes=(*verdict.notes, note))
-    stated = run.summary.get("utilities", run.summary.get("values"))
-    found = [float(value) for value in verdict.values]
-    allowed = (verdict.tolerance or 0) + AGREEMENT_SHARE * max(map(abs, found))
+    if _has_values(run.summary, verdict, verdict.tolerance or 0):
+        return verdict
+    stated, found = _stated_values(run.summary), list(map(float, verdict.values))
+    problem = f"{SUMMARY} gives the values {stated!r:.200}, but the saved answer earns {found}."
+    return replace(verdict, problems=(*verdict.problems, problem))
+
+
+def _stated_values(summary: Mapping[str, Any]) -> object:
+    return summary.get("utilities", summary.get("values"))
+
+
+def _has_values(summary: Mapping[str, Any], verdict: Verdict, tolerance: float) -> bool:
+    stated, found = _stated_values(summary), list(map(float, verdict.values or ()))
+    allowed = tolerance + AGREEMENT_SHARE * max(map(abs, found))
     # Sampled values may have been saved under another seed.
     allowed += 8 * max(verdict.details.get("value_errors", [0]))
-    if (
+    return (
         isinstance(stated, list)
         and len(stated) == len(found)
         and all(
             isinstance(given, int | float) and abs(given - value) <= allowed
             for given, value in zip(stated, found, strict=True)
         )
-    ):
-        return verdict
-    problem = f"{SUMMARY} gives the values {stated!r:.200}, but the saved answer earns {found}."
-    return replace(verdict, problems=(*verdict.problems, problem))
+    )

@@ -1,6 +1,7 @@
 """Open what ``solve --out`` wrote: the summary, the game, and the files that hold the answer."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,11 +19,17 @@ SUMMARY_FORMAT = 2
 EQUILIBRIA = "equilibria.csv"
 
 _ANSWERS = ("strategy.csv", "values.csv")
-_FILES_OF_FORMAT_1 = (
-    *_ANSWERS,
-    EQUILIBRIA,
-    *("frequencies.csv", "classes.csv", "push-grid.csv", "call-grid.csv", "removed.csv"),
-)
+_HEADERS_OF_FORMAT_1 = {
+    "strategy.csv": rb".*",
+    "values.csv": rb"state,value",
+    EQUILIBRIA: rb"equilibrium,player,strategy,.*",
+    "frequencies.csv": rb"player,node,action,.*",
+    "classes.csv": rb"player,node,class,.*",
+    "push-grid.csv": rb",A,K,Q,.*",
+    "call-grid.csv": rb",A,K,Q,.*",
+    "removed.csv": rb"round,player,strategy,.*",
+}
+"""Format 1 does not list its files, so their headers tell them from a user's of the same name."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,8 @@ class Run:
         """The run's files by name, each with its digest if it has one."""
         listed = self.summary.get("files")
         if not isinstance(listed, dict):
-            return {name: None for name in _FILES_OF_FORMAT_1 if (self.folder / name).exists()}
+            paths = (self.folder / name for name in _HEADERS_OF_FORMAT_1)
+            return {path.name: None for path in paths if _is_of_format_1(path)}
         return {name: sha256 for name, sha256 in listed.items() if _is_plain(name)}
 
     def wrote(self, name: str) -> bool:
@@ -63,7 +71,16 @@ class Run:
     def answer_files(self) -> list[Path]:
         """List what holds the answer. A store holds all of it, where the tables may not."""
         stores = [name for name in self.files if not name.endswith(".csv")]
-        return [self.folder / name for name in stores or _ANSWERS if name in self.files]
+        listed = "files" in self.summary
+        paths = (self.folder / name for name in stores or _ANSWERS)
+        return [path for path in paths if (path.name in self.files if listed else path.exists())]
+
+
+def _is_of_format_1(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.fullmatch(_HEADERS_OF_FORMAT_1[path.name], file.readline().rstrip()))
 
 
 def _is_plain(name: str) -> bool:

@@ -13,14 +13,17 @@ from filelock import BaseFileLock, FileLock
 
 from lpgames.core.output import digest
 from lpgames.errors import InputError
-from lpgames.formats.saved import SUMMARY, SUMMARY_FORMAT, find_run
+from lpgames.formats.saved import SUMMARY, SUMMARY_FORMAT, Run, find_run
 
 _INCOMING = ".lpgames-incoming"
+_READY = ".lpgames-ready"
+"""Holds a whole run while its files are renamed into place. The summary leaves it last."""
 
 
 def replaced_files(folder: Path, names: Iterable[str] = ("strategy.csv",)) -> list[Path]:
     """List what a run that writes `names` would replace or remove. Refuse if any is the user's."""
     with _lock(folder):
+        _finish_swap(folder)
         return _replaced(folder, names)
 
 
@@ -35,13 +38,17 @@ def _replaced(folder: Path, names: Iterable[str]) -> list[Path]:
     paths = (folder / name for name in {SUMMARY, *names, *(run.files if run else ())})
     present = sorted(filter(os.path.lexists, paths))
     for path in present:
-        if not (run and run.wrote(path.name)):
-            edited = run and path.name in run.files
-            fault = "has changed since lpgames wrote it" if edited else "was not written by lpgames"
-            raise InputError(
-                f"{path} {fault}, so it will not be replaced. Move it, or write to another folder."
-            )
+        _require_ours(path, run)
     return present
+
+
+def _require_ours(path: Path, run: Run | None) -> None:
+    if not (run and run.wrote(path.name)):
+        edited = run and path.name in run.files
+        fault = "has changed since lpgames wrote it" if edited else "was not written by lpgames"
+        raise InputError(
+            f"{path} {fault}, so it will not be replaced. Move it, or write to another folder."
+        )
 
 
 def save_run(
@@ -68,14 +75,28 @@ def save_run(
 
 
 def _swap_in(staged: Path, folder: Path, names: list[str]) -> None:
-    incoming = folder / _INCOMING
-    shutil.rmtree(incoming, ignore_errors=True)
+    _finish_swap(folder)
     try:
-        shutil.move(staged, incoming)  # From here on, every step is a rename.
-        for old in _replaced(folder, names):
-            if old.is_dir() or old.name not in names:
-                old.rename(incoming / f"old-{old.name}")
-        for name in names:
-            os.replace(incoming / name, folder / name)
+        shutil.move(staged, folder / _INCOMING)  # From here on, every step is a rename.
+        _replaced(folder, names)
+        (folder / _INCOMING).rename(folder / _READY)
+        _finish_swap(folder)
     finally:
-        shutil.rmtree(incoming, ignore_errors=True)
+        _finish_swap(folder)  # Ctrl-C must not leave half of each run.
+
+
+def _finish_swap(folder: Path) -> None:
+    """Put a ready run in place, even one whose writer was killed, and drop one that is not."""
+    ready = folder / _READY
+    if new := find_run(ready):
+        old = find_run(folder)
+        for name in {*new.files, *(old.files if old else ())}:
+            moved = name in new.files and not (ready / name).exists()
+            if not moved and os.path.lexists(path := folder / name):
+                _require_ours(path, old)
+                path.rename(ready / f"old-{name}")
+        for name in (*new.files, SUMMARY):
+            if (ready / name).exists():
+                os.replace(ready / name, folder / name)
+    for scratch in (ready, folder / _INCOMING):
+        shutil.rmtree(scratch, ignore_errors=True)

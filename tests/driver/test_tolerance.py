@@ -162,3 +162,88 @@ def test_a_long_horizon_and_an_offset_hide_no_mistake(discount, offset):
     game = lpgames.MDP.from_quantecon(rewards, moves, discount)
     assert lpgames.check(game, [{0: {0: 1}, 1: {0: 1}}])
     assert not lpgames.check(game, [{0: {1: 1}, 1: {0: 1}}])
+
+
+HALVES = {"a": 0.5, "b": 0.5}
+
+
+@dataclass(frozen=True)
+class Toll:
+    """Two roads lead to the same endless game of pennies, and road b costs 1."""
+
+    discount: Fraction
+    stake: int
+    players = 2
+
+    def start(self):
+        return "gate"
+
+    def turn(self, state):
+        if state == "pennies":
+            return Simultaneous([["a", "b"]] * 2)
+        return Decision(0, ["a", "b"] if state == "gate" else ["on"])
+
+    def reward(self, state, action):
+        won = self.stake * (-1) ** (action[0] != action[1]) if state == "pennies" else 0
+        return won - (action == "b"), (action == "b") - won
+
+    def play(self, state, action):
+        return action if state == "gate" else "pennies"
+
+
+@pytest.mark.parametrize("player", [None, 0])
+@pytest.mark.parametrize("game", [Toll(Fraction("0.999999"), 1), Toll(Fraction("0.999"), 1000)])
+def test_mixes_in_a_shared_future_hide_no_mistake(game, player):
+    def claim(road):
+        return [{"gate": {road: 1}, "pennies": HALVES}, {"pennies": HALVES}]
+
+    assert lpgames.check(game, claim("a"), player=player)
+    assert lpgames.check(game, claim("b"), player=player).problems
+
+
+@dataclass(frozen=True)
+class Gift:
+    """Player 2 may give a fortune, unseen. Player 1 moves twice, and a second b costs 1."""
+
+    order: tuple
+    forgets: bool
+
+    def start(self):
+        return ()
+
+    def turn(self, state):
+        moves = dict(zip(self.order, state, strict=False))
+        if len(state) == 3:
+            return Terminal((10**7 * (moves["gift"] == "a") - (moves["second"] == "b"), 0))
+        name = self.order[len(state)]
+        known = moves["first"] if name == "second" and not self.forgets else ""
+        return Decision(int(name == "gift"), ["a", "b"], name + known)
+
+    def play(self, state, action):
+        return (*state, action)
+
+
+@pytest.mark.parametrize("forgets", [False, True])
+@pytest.mark.parametrize("order", [("gift", "first", "second"), ("first", "second", "gift")])
+def test_a_mix_that_no_move_affects_hides_no_mistake(order, forgets):
+    def claim(action):
+        seconds = ["second"] if forgets else ["seconda", "secondb"]
+        return [{"first": HALVES} | {name: {action: 1} for name in seconds}, {"gift": HALVES}]
+
+    assert lpgames.check(Gift(order, forgets), claim("a"))
+    assert lpgames.check(Gift(order, forgets), claim("b")).problems
+
+
+def steady(reward, discount):
+    return lpgames.MDP.from_quantecon([[reward, reward - min(reward, 1)]], [[[1], [1]]], discount)
+
+
+def test_small_values_pass_to_six_decimals():
+    game = steady(0.001, 0.7)
+    assert lpgames.check(game, np.array([0.003333]))
+    assert lpgames.check(game, np.array([0.003336])).problems
+
+
+def test_a_value_within_wide_bounds_is_not_called_wrong():
+    verdict = lpgames.check(steady(10**6, Fraction("0.9999")), np.array([1e10]), tolerance=1e-9)
+    assert (verdict.problems, verdict.complete) == ((), False)

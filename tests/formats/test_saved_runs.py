@@ -1,9 +1,12 @@
 """A saved folder holds one whole run, names its game, and never costs the user a file."""
 
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -143,3 +146,47 @@ def test_runs_at_once_do_not_mix(tmp_path):
     files = json.loads((tmp_path / "run" / "summary.json").read_text())["files"]
     assert contents(tmp_path / "run").keys() == {"summary.json", *files}
     assert lpgames.check("run")
+
+
+@pytest.mark.parametrize("name", ["values.csv", "classes.csv"])
+def test_a_file_of_the_users_stays_in_a_folder_of_format_1(name, root, tmp_path):
+    shutil.copytree(root / "tests/data/released/0.1.0/poker", folder := tmp_path / "run")
+    (folder / name).write_text("mine,too\n")
+    lpgames.solve([[1]]).save(folder)
+    assert contents(folder).keys() == {name, "strategy.csv", "summary.json"}
+
+
+def test_the_tolerance_of_a_run_counts_for_no_other_game(cli, tmp_path):
+    (tmp_path / "large.csv").write_text("30000,-10000\n-20000,10000\n")
+    (tmp_path / "same.csv").write_text("3e4,-1e4\n-2e4,1e4\n")
+    (tmp_path / "small.csv").write_text("1,2\n5,0\n")
+    cli("solve", "large.csv", "--method", "cfr", "--out", "run")
+    games = ("large.csv", "same.csv", "small.csv")
+    assert [cli("verify", game, "run/strategy.csv").status for game in games] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("renames", range(1, 7))
+def test_the_next_run_mends_a_folder_whose_writer_was_killed(renames, tmp_path, monkeypatch):
+    lpgames.solve(Pig(goal=5)).save(folder := tmp_path / "run")
+    steps = count(1)
+
+    def watched(rename):
+        def run(source, target):
+            rename(source, target)
+            if folder in Path(target).parents and next(steps) == renames:
+                shutil.copytree(folder, "killed")
+
+        return run
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "rename", watched(os.rename))
+        patch.setattr(os, "replace", watched(os.replace))
+        lpgames.solve([[1]]).save(folder)
+    lpgames.solve([[2]]).save("killed")
+    assert contents(tmp_path / "killed").keys() == {"strategy.csv", "summary.json"}
+
+
+def test_a_folder_verifies_where_the_first_method_gives_up(cli, cases, tmp_path):
+    shutil.copy(cases / "verdicts" / "walk.csv", tmp_path)
+    cli("solve", "walk.csv", "--out", "run")
+    assert cli("verify", "run").status == 0

@@ -1,7 +1,9 @@
 """Judge claimed strategies and values on a state graph."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from lpgames.core.claims import Claim
 from lpgames.core.numbers import Number
 from lpgames.core.options import NASH, Standard
 from lpgames.core.results import Verdict
-from lpgames.core.tolerances import VERIFY_SHARE
+from lpgames.core.tolerances import ROUNDING, VERIFY_SHARE
 from lpgames.core.verdicts import deviation_sentence, first_few, joined, profile_verdict, unjudged
 from lpgames.errors import CertificationError, UnsupportedError, flag
 from lpgames.families.graphs.model.protocol import LARGEST_PAYOFF
@@ -28,6 +30,7 @@ from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.families.graphs.verify.strategies import Shares, joint
 from lpgames.families.graphs.verify.values import judge_state_values
 from lpgames.numerics.markov.chains import long_run, total_reward
+from lpgames.numerics.markov.policy_iteration import policy_iteration
 from lpgames.numerics.markov.search import can_reach, reachable
 from lpgames.numerics.markov.stochastic_game import StochasticGame
 
@@ -54,7 +57,10 @@ def judge(forms: GraphForms, claim: Claim, standard: Standard, solve: OptimalPla
 def _most(space: StateSpace, profile: Floats, free: Collection[int], payoffs: Floats) -> Floats:
     """Bound the most that the `free` players can get. A solver supplies only the first guess."""
     process = space.open_to(free, profile, payoffs)
-    return ceiling(process, newton(StochasticGame.alone(process)).values[:, 0])
+    game = StochasticGame.alone(process)
+    with suppress(CertificationError):
+        return ceiling(process, newton(game).values[:, 0])
+    return ceiling(process, policy_iteration(game).values[:, 0])
 
 
 def _guarantee(forms: GraphForms, profile: Floats, player: int) -> float:
@@ -220,8 +226,19 @@ def _judge_values(
         guess = total_reward(space.process.mixing(profile))[0][:, 0]
         lower = bellman.least(space, profile, (), 0, guess)
         upper = bellman.most(space, profile, (), 0, guess)
-    verdict = judge_state_values(space, forms.shown, claimed, (lower, upper), tolerance)
+    judged = partial(judge_state_values, space, forms.shown, claimed, (lower, upper))
+    verdict = judged(tolerance)
+    if verdict.problems and tolerance is None and _has_six_decimals(claimed.values()):
+        verdict = judged(ROUNDING) or verdict
     return replace(verdict, notes=(*verdict.notes, *notes))
+
+
+def _has_six_decimals(values: Collection[Number]) -> bool:
+    """Tell whether values were printed with six decimals, and are not lost in them."""
+    with suppress(TypeError, ValueError, OverflowError):
+        shown = [float(value) for value in values]
+        return max(map(abs, shown)) >= 100 * ROUNDING and all(round(v, 6) == v for v in shown)
+    return False
 
 
 def _closest(solve: OptimalPlay, tolerance: float | None) -> BoundedPolicy:

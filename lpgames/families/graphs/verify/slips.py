@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from lpgames.core.arrays import Bools, Floats, Ints
 from lpgames.core.rules import Rules
@@ -20,6 +21,8 @@ from lpgames.numerics.markov.chains import closed_classes, total_reward, visits
 from lpgames.numerics.markov.process import Process
 
 _FLOAT_NOISE = 64 * np.finfo(float).eps
+_FAR_BEYOND = 10
+_CLOSER_LOOKS = 4
 
 
 def typical_gap(process: Process, worths: Floats) -> float:
@@ -114,8 +117,26 @@ class Slips:
         here = ROUNDING * np.bincount(slots, away, len(leader))
         chain = self._process.paying(here).mixing(self._shares)
         later = np.nan_to_num(total_reward(chain)[0], posinf=0)
-        moves = self._process.transitions
-        return np.asarray(here + here[leader] + abs(moves - moves[leader]) @ later)
+        moves, now = self._process.transitions, here + here[leader]
+        later = abs(moves - moves[leader]) @ later
+        # Two choices may share their future. Look closer where it excuses the most.
+        excused = self._shares * np.where(self._behind > _FAR_BEYOND * now, self._behind, 0)
+        excused[self._behind > now + later] = 0
+        for choice in np.argsort(-excused)[: min(_CLOSER_LOOKS, np.count_nonzero(excused))]:
+            later[choice] = min(later[choice], self._apart(choice, leader, here))
+        return np.asarray(now + later)
+
+    def _apart(self, choice: int, leader: Ints, rounding: Floats) -> float:
+        """Add up the rounding where best play goes more often after `choice`, or less often."""
+        process = self._process
+        leaders = leader[process.offsets[:-1]]
+        # The two choices become two more states, to which nothing leads.
+        chain = process.taking(np.append(leaders, [choice, leader[choice]]))
+        moves = csr_array(chain.transitions, copy=True)
+        moves.resize((size := process.size + 2), size)
+        chain = Process(np.arange(size + 1), moves, chain.rewards)
+        difference = visits(chain, size - 2) - visits(chain, size - 1)
+        return float(abs(difference[:-2]) @ rounding[leaders])
 
     def tolerance(self) -> float:
         """Give the gain from the start that passes by default: all that its steps may lose."""

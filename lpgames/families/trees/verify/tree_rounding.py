@@ -3,6 +3,9 @@
 A player's gain splits into a part for each action that they play. Rounding the others' strategies
 moves its comparison with a rival in two ways: it changes the chance of each node of the information
 set, and the value of each node below. One pass down and one pass up bound both.
+
+That counts a mix twice where it follows both actions alike. So a gain that passes is also held to
+its own slope in each rounded probability.
 """
 
 import math
@@ -14,8 +17,10 @@ import numpy as np
 
 from lpgames.core.arrays import Bools, Floats
 from lpgames.core.exact import Rational
+from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.rules import Rules
-from lpgames.core.tolerances import ROUNDING, least_tolerance
+from lpgames.core.tolerances import ROUNDING, VERIFY_SHARE, least_tolerance
+from lpgames.families.trees.verify.forgetful import forgetful_response, visits_and_worths
 from lpgames.families.trees.verify.histories import CHANCE, Histories
 from lpgames.families.trees.verify.responses import Response
 
@@ -41,19 +46,58 @@ def tree_tolerance(
         for player, (value, response) in enumerate(zip(values, responses, strict=True))
     ]
 
-    def judged(movable: Bools) -> tuple[float, Bools]:
-        found = [player.compare(movable) for player in players]
+    found = [player.compare(shares > 0) for player in players]
+    tolerance = _by_comparisons(players, shares, found, stakes, gain)
+    least = least_tolerance((side.apart for side in found), stakes)
+    if not least < gain <= tolerance:
+        return tolerance
+    replies = [
+        _best_reply(histories, probability, player, response)
+        for player, response in enumerate(responses)
+    ]
+    if not math.isclose(sum(best for best, _ in replies) - sum(values), gain):
+        return tolerance  # A lock holds a forgetful player back from this reply.
+    slope = sum(side.slope(reply) for side, (_, reply) in zip(players, replies, strict=True))
+    return min(tolerance, least + (VERIFY_SHARE + ROUNDING) * slope)
+
+
+def _best_reply(
+    histories: Histories, probability: Sequence[Rational], player: int, response: Response | None
+) -> tuple[Fraction, dict[int, float]]:
+    """Give its payoff, and its probability for each move that the player is free to change."""
+    infosets = histories.infosets
+    if response is None:
+        free = [index for index, infoset in enumerate(infosets) if infoset.player == player]
+        payoffs = [paid[player] for _, paid in histories.leaves]
+        _, best, point = forgetful_response(histories, probability, free, payoffs)
+        pairs = (zip(infosets[index].moves, point[index], strict=True) for index in free)
+        return best, {move: float(share) for mix in pairs for move, share in mix}
+    reply = {}
+    for index in response.previous:
+        top = max(moves := infosets[index].moves, key=response.best_worth.__getitem__)
+        reply |= {move: float(move == top) for move in moves}
+    return as_fraction(response.best), reply
+
+
+def _by_comparisons(
+    players: Sequence["_Comparisons"],
+    shares: Floats,
+    as_played: Sequence["_Found"],
+    stakes: Number | None,
+    gain: float,
+) -> float:
+    def judged(found: Sequence[_Found], movable: Bools) -> tuple[float, Bools]:
         least = least_tolerance((side.at_stake for side in found), stakes)
         may_be_best = np.any([side.may_be_best for side in found], axis=0)
         return least + sum(side.excused for side in found), (shares > 0) | (movable & may_be_best)
 
-    tolerance, played = judged(shares > 0)
+    tolerance, played = judged(as_played, shares > 0)
     if not tolerance < gain < _BEYOND_ROUNDING * sum(player.range for player in players):
         return tolerance
     # An action that is listed with 0 may have been rounded to that, but only if it is a best reply.
     movable = np.ones(len(shares), bool)
     while not np.array_equal(movable, played):
-        wider, kept = judged(movable)
+        wider, kept = judged([player.compare(movable) for player in players], movable)
         if np.array_equal(kept, movable):
             return max(tolerance, wider)
         movable = kept
@@ -63,6 +107,8 @@ def tree_tolerance(
 class _Found(NamedTuple):
     excused: float
     at_stake: float
+    apart: float
+    """What is at stake, were the others' later mixes taken as certain."""
     may_be_best: Bools
 
 
@@ -108,7 +154,7 @@ class _Comparisons:
         nodes = nodes[np.argsort(parent[nodes], kind="stable")]
         first = np.searchsorted(parent[nodes], parent[nodes])
         count = np.searchsorted(parent[nodes], parent[nodes], side="right") - first
-        certain, at_stake = np.zeros(len(losses)), math.inf
+        certain, least = np.zeros(len(losses)), np.full(2, math.inf)
         for slot in range(count.max(initial=0)):
             node, rival = nodes[count > slot], nodes[first[count > slot] + slot]
             apart = np.maximum(high[node] - low[rival], high[rival] - low[node])
@@ -118,12 +164,30 @@ class _Comparisons:
             behind = losses[move[node]] - losses[move[rival]] - allowance
             np.maximum.at(certain, move[node], behind)
             real = (node != rival) & (apart > _FLOAT_NOISE * (abs(high[node]) + abs(high[rival])))
-            sizes = np.zeros(len(losses))
-            np.maximum.at(sizes, move[node], (apart + errors / ROUNDING) * real)
-            at_stake = min(at_stake, sizes[sizes > 0].min(initial=math.inf))
+            for kind, size in enumerate((apart + errors / ROUNDING, apart)):
+                sizes = np.zeros(len(losses))
+                np.maximum.at(sizes, move[node], size * real)
+                least[kind] = sizes[sizes > 0].min(initial=least[kind])
         excused = self._reach * self._shares @ (losses - certain) if self._recalls else 4 * error[0]
-        at_stake = at_stake if at_stake < math.inf else 0.0
-        return _Found(float(excused), at_stake, self._is_met & (certain == 0))
+        at_stake, least_apart = np.nan_to_num(least, posinf=0).tolist()
+        return _Found(float(excused), at_stake, least_apart, self._is_met & (certain == 0))
+
+    def slope(self, reply: dict[int, float]) -> float:
+        """Add up how fast the gain from `reply` falls as each listed probability moves."""
+        histories, shares, changed = self._histories, self._shares, list(reply)
+        replying, payoffs = shares.copy(), [payoff for _, payoff in self._leaves]
+        replying[changed] = list(reply.values())
+        listed, replied = (
+            np.array(visits_and_worths(histories, play.tolist(), payoffs)[1], float)
+            for play in (shares, replying)
+        )
+        replied[changed] = 0
+        groups = np.array(histories.infoset_of)
+        rounded = groups != CHANCE
+        slopes, groups, shares = (replied - listed)[rounded], groups[rounded], shares[rounded]
+        slopes -= np.bincount(groups, slopes * shares)[groups]
+        moved = np.where(shares > 0, abs(slopes), np.maximum(-slopes, 0))
+        return float(moved.sum() + ROUNDING * self.range)
 
     def _values(self, movable: Bools, chosen: Bools) -> Floats:
         """By node: its least and greatest value as the player goes on well, and the rounding."""
