@@ -148,6 +148,17 @@ def test_real_cards_come_close_to_the_model(three, monkeypatch):
     assert "300,000 deals of real cards" in opinion.evidence
 
 
+def test_real_cards_match_the_model_where_no_fold_tells_anything(monkeypatch):
+    game = PushFold(stacks="2,3,4", prizes="2,1")
+    shares = np.ones((len(game.decisions), 169))
+    shares[[spot.seat == 2 for spot in game.decisions]] = np.arange(169) < 40
+    shares[0] = 0.5
+    monkeypatch.setattr(verifier, "BATCHES", 2)
+    model = verifier.RingVerifier(game, fixed_shares(game, None)).first_look(shares, 0)
+    values, errors = deal_real_cards(game, shares, 200_000, seed=0)
+    assert (abs(values - model.values) < 4 * errors).all()
+
+
 def test_real_cards_are_blocked_by_folded_hands():
     """If the button plays every ace, the small blind's aces are likelier after a fold."""
     game = PushFold(seats=3, stack=2, blinds="0,1")

@@ -13,6 +13,7 @@ from lpgames.core.assessments import Evaluation
 from lpgames.core.claims import Policy, Strategy
 from lpgames.core.family import Attempt
 from lpgames.core.options import Trial
+from lpgames.core.parameters import require_whole
 from lpgames.core.policies import GivenPolicy, with_optimal_play
 from lpgames.core.proofs import BEST_RESPONSES, Opinion, Proof
 from lpgames.core.results import Certificate, Verdict
@@ -42,6 +43,7 @@ class RingGame:
 
     def solve(self, attempt: Attempt) -> Iterator[Chart]:
         """Propose one chart. A second would no longer be independent of the verifier's sample."""
+        require_whole("seed", attempt.options.seed or 0, 0, 2**128)
         if (tolerance := attempt.options.tolerance) == 0:
             raise InputError(f"With three or more seats, {flag('tolerance')} must be above 0.")
         tolerance = tolerance or default_tolerance(self._game)
