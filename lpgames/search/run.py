@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.rules import Rules
 from lpgames.errors import InputError, TooLargeError, UnsupportedError, flag, unknown_name
-from lpgames.game import Game, State, Terminal
+from lpgames.game import Decision, Game, State, Terminal, Turn
 from lpgames.search.deepening import deepen
 from lpgames.search.expectiminimax import Expectiminimax
 from lpgames.search.minimax import maxn, minimax
@@ -130,7 +130,7 @@ def _run(
     began = time.perf_counter() - spent  # Loading an engine is no part of the search.
     allowed = settings.time_allowed(method)
     may_sample = _is_blind(tree) and settings == Settings(
-        seconds=settings.seconds, seed=settings.seed
+        seconds=settings.seconds, seed=settings.seed, memory=settings.memory
     )
     finding, interrupted = search(
         began + (allowed / 2 if may_sample and settings.seconds else allowed)
@@ -142,11 +142,18 @@ def _run(
         finding, tree.deadline = replace(finding, clear=False), math.inf
         with suppress(TooLargeError):  # Random play may never end.
             (finding, interrupted), method = sample(time.perf_counter() + allowed / 2), "mcts"
-    elif unfounded and _is_blind(tree) and tree.guesses:
+    elif method not in SAMPLING and _rests_on_luck(tree, turn, finding, settings):
         finding = replace(finding, clear=False)
-    elif not unfounded and method in _PRUNING and not tree.confirm_constant_sum():
+    if not unfounded and method in _PRUNING and not tree.confirm_constant_sum():
         finding = replace(finding, at_least=False, at_most=False, note=_ASSUMED_SUM)
     return _result(tree, finding, method, time.perf_counter() - began, interrupted)
+
+
+def _rests_on_luck(tree: Tree, turn: Turn, finding: Finding, settings: Settings) -> bool:
+    """Tell whether a move secures nothing, and was chosen blindly or by a few random games."""
+    if not isinstance(turn, Decision) or (finding.at_most if turn.player else finding.at_least):
+        return False
+    return bool(tree.guesses) and (_is_blind(tree) or settings.heuristic == PLAYOUT_HEURISTIC)
 
 
 def _is_blind(tree: Tree) -> bool:

@@ -129,7 +129,12 @@ def monte_carlo(sampler: Sampler, playouts: int | None, deadline: float) -> Find
     while measures[best].count < (played if played == playouts else min(played, 30)):
         sample(measures, best)
     mean = measures[best]
-    tried = [(trial.values[mover], trial.standard_error(mover)) for trial in trials]
+    # A few equal results show no noise, though one more game might have gone the other way.
+    spread = trials[best].values[mover] - min(trial.values[mover] for trial in trials)
+    tried = [
+        (trial.values[mover], max(trial.standard_error(mover), spread / max(trial.count, 1)))
+        for trial in trials
+    ]
     return Finding(
         mean.values[0],
         lines[best],

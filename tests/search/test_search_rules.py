@@ -294,3 +294,27 @@ def test_rules_that_break_the_protocol(rule, words):
 def test_refusals(tree, options, error, words):
     with pytest.raises(error, match=words):
         best_move(Sketch(tree, players=2), **options)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"method": "monte-carlo"}, {"heuristic": "monte-carlo", "depth": 1}]
+)
+def test_a_few_lucky_games_make_no_move_best(settings):
+    toss = [1, ["coin", 1, -1]]
+    game = Sketch([0, toss, toss])
+    assert not any(best_move(game, playouts=2, seed=seed, **settings).clear for seed in range(30))
+
+
+def test_a_blind_search_that_bounds_only_the_opponent_has_no_best_move():
+    game = Sketch([0, [1, 0, later(-1, 3)], [1, 0, later(1, 3)]])
+    result = best_move(game, depth=2)
+    assert (result.bounds, result.clear) == ((None, 0), False)
+
+
+def test_a_cap_on_memory_does_not_keep_a_blind_search_from_sampling():
+    vast = SimpleNamespace(
+        start=lambda: (),
+        play=lambda path, move: (*path, move),
+        turn=lambda path: Terminal((1, -1)) if len(path) == 60 else Decision(len(path) % 2, "abc"),
+    )
+    assert best_move(vast, seconds=0.2, memory=10**7).method == "mcts"
