@@ -23,6 +23,7 @@ def rows() -> Iterator[Row]:
     yield leduc_by_cfr()
     yield liars_dice()
     yield random_table()
+    yield huge_table()
     command = [Path(sys.executable).with_name("lpgames"), "--help"]
     seconds, _ = timed(lambda: subprocess.check_output(command), repeats=5)
     yield Row("`lpgames --help`, whole process", seconds, "0.4 s", seconds <= 0.4)
@@ -62,6 +63,13 @@ def liars_dice() -> Row:
 def random_table() -> Row:
     table = np.random.default_rng(0).random((1000, 1000))
     theirs, (first, second) = timed(nashpy.Game(table).linear_program)
-    ours, solution = timed(lambda: lpgames.solve(table))
+    ours, solution = timed(lambda: lpgames.solve(table), repeats=3)
     assert abs(solution.values[0] - first @ table @ second) < 1e-7
-    return Row("Random 1,000 x 1,000 table", ours, "5x", theirs >= 5 * ours, "Nashpy", theirs)
+    return Row("Random 1,000 x 1,000 table", ours, "25x", theirs >= 25 * ours, "Nashpy", theirs)
+
+
+def huge_table() -> Row:
+    table = np.random.default_rng(0).random((3000, 3000))
+    seconds, solution = timed(lambda: lpgames.solve(table))
+    assert solution.certificate.nash_conv < 1e-9
+    return Row("Random 3,000 x 3,000 table", seconds, "15 s", seconds <= 15)

@@ -37,9 +37,9 @@ class _Request:
     def __post_init__(self) -> None:
         require_tolerance(self.tolerance)
         if (given := self.rationality) is not None and not (
-            isinstance(given, Real) and 0 <= given < math.inf
+            isinstance(given, Real) and 0 <= given <= 1e100
         ):
-            raise InputError(f"The rationality must be a finite number, 0 or more, not {given!r}.")
+            raise InputError(f"The rationality must be a number from 0 to 1e100, not {given!r}.")
 
     @property
     def demands(self) -> frozenset[str]:

@@ -66,8 +66,6 @@ class Profiles:
                 rest = iter(numbers)
                 mixes = {player: list(islice(rest, count)) for player, count in enumerate(counts)}
                 return self._mixed(mixes, table_order=False)
-        if sizes == [len(numbers)]:
-            return self._behaviour(numbers)
         kinds = [f"{size:,}, one for each action" for size in sizes]
         kinds += [f"{sum(c):,}, one for each strategy" for c in self._counts[:1] if sum(c) < 10**9]
         return Claim(
@@ -89,10 +87,12 @@ class Profiles:
                 made += [made[parent] and share > 0 for share in mixes[player, key]]
                 if made[parent] or any(mixes[player, key]):
                     filled.add((player, key))
-        if all(abs(sum(mixes[place]) - 1) <= LARGEST_ROUNDING for place in filled):
-            return False
-        total = sum(numbers)
-        return bool(abs(total - self._tree.players) < abs(total - len(filled)))
+        misfit = sum(abs(sum(mixes[place]) - 1) for place in filled)
+        for counts in (counts for counts in self._counts if sum(counts) == len(numbers)):
+            rest = iter(numbers)
+            as_mixed = sum(abs(sum(islice(rest, count)) - 1) for count in counts)
+            return bool(as_mixed + LARGEST_ROUNDING < misfit)
+        return False
 
     @cached_property
     def _tree(self) -> TreeGame:

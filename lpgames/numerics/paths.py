@@ -1,7 +1,8 @@
 """Follow the curve on which n equations in n + 1 unknowns hold.
 
 Each step goes along the tangent, and Newton's method then returns to the curve at a right angle.
-Steps are measured by arc length, so the curve may turn back in any unknown.
+Steps are measured by arc length, so the curve may turn back in any unknown. Lengths and angles take
+each unknown relative to its size, or else one that is huge would hide every bend in the others.
 
 The determinant of the Jacobian, bordered by the tangent, keeps its sign along a regular curve. A
 step that changes it has jumped to a neighbouring curve, and is shortened. If even a tiny step
@@ -50,21 +51,24 @@ def follow(system: System, start: Floats, most_steps: int) -> Iterator[Floats]:
         return
     yield here.point
     for _ in range(most_steps):
-        there, size = _step(system, here, length), 1 + abs(here.point[-1])
+        there = _step(system, here, length)
         if there and there.orientation != here.orientation:
             # Rounding rules near a crossing, so the path leaps well clear of it.
-            crosses = length < _CROSSING * size
-            there = (_step(system, here, _LEAP * size) or there) if crosses else None
+            there = (_step(system, here, _LEAP) or there) if length < _CROSSING else None
         if there:
             here, length = there, length / np.clip(there.strain, 0.5, 2)
             yield here.point
-        elif (length := length / 2) < 1e-16 * size:
+        elif (length := length / 2) < 1e-13:
             return
 
 
 def _step(system: System, here: Landing, length: float) -> Landing | None:
-    there = land(system, here.point + length * here.tangent, here.tangent)
-    return there if there and there.tangent @ here.tangent > _LEAST_COSINE else None
+    sizes = 1 + abs(here.point)
+    heading = here.tangent / sizes
+    if there := land(system, here.point + length * here.tangent, heading / sizes):
+        onward = there.tangent / sizes
+        return there if onward @ heading > _LEAST_COSINE * np.linalg.norm(onward) else None
+    return None
 
 
 @np.errstate(all="ignore")
@@ -92,7 +96,7 @@ def land(system: System, point: Floats, normal: Floats, within: float = _SETTLED
         point, last = point - solved[:, 0], size
         if size < within or stalled:
             flips = (swaps != np.arange(len(swaps))).sum() + (factors.diagonal() < 0).sum()
-            tangent = solved[:, 1] / np.linalg.norm(solved[:, 1])
+            tangent = solved[:, 1] / np.linalg.norm(solved[:, 1] / (1 + abs(point)))
             return Landing(point, tangent, int(flips % 2), strain)
     return None
 

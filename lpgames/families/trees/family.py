@@ -83,6 +83,9 @@ class Trees(Family[Profile, Proof]):
         ][:: 1 if tree else -1]
         compared = [] if many else compared
         listing, recall = ["exact", "all_equilibria"], needs.recall_or_all_seen
+        quantal_row = row(
+            "logit", quantal.by_quantal_response, [needs.perfect_recall], ["rationality", "fit"]
+        )
         cfr = many_players.by_cfr if many else zero_sum.by_cfr
         enumeration = many_players.by_supports if many else nash.by_enumeration
         return [
@@ -97,7 +100,7 @@ class Trees(Family[Profile, Proof]):
             row("backward-induction", nash.by_backward_induction, [needs.perfect_information]),
             row("best-response", nash.by_best_response, [needs.one_player]),
             row("lemke", credibly(nash.by_lemke), pair),
-            row("logit", many_players.by_logit, [needs.several_players, needs.perfect_recall]),
+            row("logit", many_players.by_logit, [needs.perfect_recall]),
             row("enumeration", enumeration, [needs.many_or(*pair)], [*listing, *compared]),
             concept("pure", many_players.by_pure_search, recall, options=listing),
             concept("subgame-perfect", refinements.by_subgames, recall, options=["exact"]),
@@ -107,12 +110,7 @@ class Trees(Family[Profile, Proof]):
             concept(
                 "perfect", refinements.by_perfection, needs.two_player_table, options=["exact"]
             ),
-            concept(
-                "qre",
-                quantal.by_quantal_response,
-                needs.perfect_recall,
-                options=["rationality", "fit"],
-            ),
+            replace(quantal_row, concept="qre"),
             concept("correlated", partial(correlation.by_correlation, coarse=False)),
             concept("coarse-correlated", partial(correlation.by_correlation, coarse=True)),
             concept("commitment", partial(commitment.by_commitment, leader=0), *pair),

@@ -10,13 +10,13 @@ All products go through scipy's BLAS: numpy's has its own threads, which would c
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.linalg import blas, get_blas_funcs, get_lapack_funcs, lapack
+from scipy.linalg import blas, lapack
 
 from lpgames.core import progress
-from lpgames.core.arrays import Bools, Floats
+from lpgames.core.arrays import Array, Bools, Floats
 
 _MOST_STEPS = 60
-_SINGLE_PRECISION_GAP = 1e-4
+_SINGLE_PRECISION_GAP = 1e-5
 """Above this gap, factors in single precision steer well enough, in half the time."""
 _VERTEX_GAP = 1e-6
 _FINAL_GAP = 1e-12
@@ -61,10 +61,11 @@ def _earnings(table: Floats, mixes: Floats) -> Floats:
     return np.concatenate([blas.dgemv(1, table, y), blas.dgemv(-1, table, x, trans=1)])
 
 
-def _solver(table: Floats, ratios: Floats) -> Callable[[Floats], Floats] | None:
+def _solver(table: Array, ratios: Floats) -> Callable[[Floats], Floats] | None:
     """Factor the normal equations in the precision of `table`. Give None if rounding forbids."""
-    (syrk,) = get_blas_funcs(["syrk"], [table])
-    potrf, potrs = get_lapack_funcs(["potrf", "potrs"], [table])
+    syrk, potrf, potrs = blas.dsyrk, lapack.dpotrf, lapack.dpotrs
+    if table.dtype == np.float32:
+        syrk, potrf, potrs = blas.ssyrk, lapack.spotrf, lapack.spotrs
     rows = len(table)
     normal = syrk(1, table * np.sqrt(ratios[rows:]).astype(table.dtype), lower=1)
     normal[np.diag_indices(rows)] += 1 / ratios[:rows]

@@ -161,13 +161,10 @@ def test_backward_induction_is_the_default_where_every_move_is_seen(cli, cases):
     assert (answer["method"], answer["exact"]) == ("backward-induction", ["0", "0"])
 
 
-def test_three_players_are_refused_with_the_methods_that_apply():
+def test_lemke_refuses_three_players_with_the_methods_that_apply():
     table = TableGame(np.zeros((3, 2, 2, 2)), (("a", "b"),) * 3)
-    for request in {}, {"method": "lemke"}:
-        with pytest.raises(UnsupportedError, match="correlated, coarse-correlated, dominance"):
-            lpgames.solve(table, **request)
-    with pytest.raises(UnsupportedError, match="has 3 players"):
-        lpgames.solve(table, all_equilibria=True)
+    with pytest.raises(UnsupportedError, match=r"two players.*logit, enumeration"):
+        lpgames.solve(table, method="lemke")
 
 
 def test_every_pair_of_optimal_mixes_is_listed_in_a_constant_sum_game():

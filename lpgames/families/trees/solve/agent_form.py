@@ -123,7 +123,8 @@ class TableAgents(AgentForm):
             later.insert(0, np.outer(mix, later[0]).ravel())
         worths, slopes, left = np.empty(len(logs)), np.zeros((len(logs), len(logs))), self._payoffs
         for one, mix in enumerate(mixes):
-            between = left = left.reshape(players, len(mix), -1)
+            left = left.reshape(players, len(mix), -1)
+            between: Floats = left
             for other in range(one + 1, players):
                 between = between.reshape(players, len(mix), len(mixes[other]), -1)
                 slopes[spans[one], spans[other]] = between[one] @ later[other]
@@ -164,9 +165,9 @@ class TreeAgents(AgentForm):
         move = np.array([move for moves in made for move in moves], dtype=int)
         self._made = sparse_matrix(np.ones(len(leaf)), (leaf, move), (len(leaves), count))
         self._chances = np.array(chances)
-        zeros, fewest = np.array(impossible)[leaf], np.full(count, np.inf)
-        np.minimum.at(fewest, move, zeros)
-        kept = np.flatnonzero(zeros == fewest[move])
+        rarity, fewest = np.array(impossible)[leaf], np.full(count, np.inf)
+        np.minimum.at(fewest, move, rarity)
+        kept = np.flatnonzero(rarity == fewest[move])
         kept = kept[np.argsort(move[kept], kind="stable")]
         self._leaf, self._move = leaf[kept], move[kept]
         self._starts = np.searchsorted(self._move, np.arange(count + 1))
@@ -199,5 +200,6 @@ class TreeAgents(AgentForm):
 def _require_at_most(count: int, most: int, things: str) -> None:
     if count > most:
         raise TooLargeError(
-            f"The limit for the logit path is {most:,} {things}; this game has more."
+            f"The limit for the logit path is {most:,} {things}; this game has more. For a Nash "
+            "equilibrium, the method cfr takes larger games."
         )

@@ -8,7 +8,8 @@ and then L.
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -72,7 +73,10 @@ class Branch:
     def between(self, before: Floats, after: Floats, share: float) -> Floats:
         """Give the point that lies `share` of the way between two neighbours, to full precision."""
         chord = after - before
-        landing = land(self._equations, before + share * chord, chord / abs(chord).max(), _EXACTLY)
+        normal = chord / (1 + abs(before)) ** 2
+        landing = land(
+            self._equations, before + share * chord, normal / abs(normal).max(), _EXACTLY
+        )
         # Newton's method fails just where two branches cross, and there the neighbours are close.
         return landing.point if landing else before + share * chord
 
@@ -112,17 +116,19 @@ class Branch:
         def misfit(point: Floats) -> float:
             return -float(counts @ self.form.normalised(point[:-1])) / float(counts.sum())
 
+        def best_between(before: Floats, after: Floats) -> Floats:
+            at = partial(self.between, before, after)
+            best = minimize_scalar(
+                lambda share: misfit(at(share)), bounds=(0, 1), options={"xatol": 1e-10}
+            )
+            return at(float(best.x))
+
         misfits = np.array(list(map(misfit, points)))
         dips = (misfits <= np.roll(misfits, 1)) & (misfits <= np.roll(misfits, -1))
         found = [points[0]]
-        for at in {0, *sorted(np.flatnonzero(dips), key=misfits.__getitem__)[:5]}:
-            for ends in pairwise(points[max(at - 1, 0) : at + 2]):
-                best = minimize_scalar(
-                    lambda share, ends=ends: misfit(self.between(*ends, share)),
-                    bounds=(0, 1),
-                    options={"xatol": 1e-10},
-                )
-                found.append(self.between(*ends, best.x))
+        deepest: list[int] = np.flatnonzero(dips)[np.argsort(misfits[dips])[:5]].tolist()
+        for at in {0, *deepest}:
+            found += starmap(best_between, pairwise(points[max(at - 1, 0) : at + 2]))
         least = min(map(misfit, found))
         if misfits[0] <= least + 1e-14:
             return points, points[0]
@@ -147,7 +153,8 @@ def limits(form: AgentForm, seed: int) -> Iterator[Floats]:
                 if last[-1] > SHARPEST:
                     break
         if last is not None:
-            yield form.normalised(last[:-1])
+            logs = form.normalised(last[:-1])
+            yield from (end for end in (polished(form, logs), logs) if end is not None)
         branch = Branch(form, form.units, generator.normal(size=len(form.units)))
 
 
@@ -158,6 +165,9 @@ def _indifference(form: AgentForm, logs: Floats, played: Bools) -> tuple[Floats,
     slopes /= form.units[:, None]
     lead = form.likeliest(logs)
     residuals, jacobian = worths - worths[lead[form.agent_of]], slopes - slopes[lead[form.agent_of]]
+    # Beside huge payoffs, an equation can hold only as closely as the probabilities are known.
+    sizes = np.maximum(abs(jacobian).max(axis=1), 1)
+    residuals, jacobian = residuals / sizes, jacobian / sizes[:, None]
     regret = float(residuals.max())
     residuals[lead] = np.add.reduceat(shares, form.first) - 1
     jacobian[lead] = form.members * shares
@@ -195,18 +205,16 @@ def polished(form: AgentForm, logs: Floats, held: Bools | None = None) -> Floats
 
 def fractions_near(form: AgentForm, logs: Floats) -> Iterator[tuple[list[Fraction], Floats]]:
     """Guess rational profiles at or beside an equilibrium. Give each with its logarithms."""
-    for start in (logs, _pinned(form, logs)):
-        tried = None
-        for largest, near in _FRACTIONS if start is not None else ():
-            assert start is not None
-            shares = np.exp(start)
+    for start in [*_pinned(form, logs), logs]:
+        shares, tried = np.exp(start), None
+        for largest, near in _FRACTIONS:
             simple = [Fraction(share).limit_denominator(largest) for share in shares]
             close = abs(np.array(simple, dtype=float) - shares).max() < near
             if close and simple != tried and (form.totals(np.array(simple)) == 1).all():
                 yield (tried := simple), start
 
 
-def _pinned(form: AgentForm, logs: Floats) -> Floats | None:
+def _pinned(form: AgentForm, logs: Floats) -> list[Floats]:
     """In a continuum, move to where the free probabilities are simple fractions."""
     from scipy.linalg import null_space, qr
 
@@ -214,12 +222,12 @@ def _pinned(form: AgentForm, logs: Floats) -> Floats | None:
     slopes = _indifference(form, logs, played)[1][:, played]
     ways = null_space(slopes / np.exp(logs[played]), rcond=1e-8)
     if not ways.size:
-        return None
+        return []
     chosen = np.flatnonzero(played)[qr(ways.T, pivoting=True)[2][: ways.shape[1]]]
     for largest in (12, 100, 1000):
         moved = logs.copy()
         simple = [float(Fraction(np.exp(logs[at])).limit_denominator(largest)) for at in chosen]
         moved[chosen] = np.log(np.maximum(simple, NEGLIGIBLE**2))
         if (end := polished(form, moved, np.isin(np.arange(len(logs)), chosen))) is not None:
-            return end
-    return None
+            return [end]
+    return []

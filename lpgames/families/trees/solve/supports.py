@@ -69,7 +69,7 @@ def mixed_equilibria(table: TableGame, seed: int) -> Iterator[tuple[Floats, bool
     roots, singular = _roots(payoffs, played, np.random.default_rng(seed))
     for number in range(len(supports)):
         distinct: list[int] = []
-        for row in np.flatnonzero((support_of == number) & ~np.isnan(roots[:, 0])):
+        for row in np.flatnonzero((support_of == number) & ~np.isnan(roots[:, 0])).tolist():
             if all(abs(roots[row] - roots[other]).max() > _APART for other in distinct):
                 distinct.append(row)
         flat = [row for row in distinct if singular[row]]
@@ -162,7 +162,7 @@ def linear_equilibrium(table: TableGame, played: Bools) -> list[Fraction] | None
     if len(mixers) != 2:
         return None
     sizes = [int(masks[player].sum()) for player in mixers]
-    payoffs = table.payoffs[np.ix_(mixers, *masks)].reshape(2, *sizes)
+    payoffs = table.payoffs[np.ix_(np.array(mixers), *masks)].reshape(2, *sizes)
     form = table_form(TableGame(payoffs, tuple(map(numbered, sizes))))
     scaled = [scaled_payoffs(form, player) for player in (0, 1)]
     if not (policy := policy_at(form.players, scaled, [list(range(size + 1)) for size in sizes])):

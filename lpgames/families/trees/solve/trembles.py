@@ -32,7 +32,7 @@ MOST_SEQUENCES = 6_000
 MOST_MOVES_IN_A_ROW = 60
 
 _SQUARINGS = 8
-_MOST_PIVOTS = 5_000
+_MOST_PIVOTS = 2_000
 
 Series: TypeAlias = list[Vector]
 """A plan's coefficients, for each power of ``e`` from 0."""
@@ -60,7 +60,7 @@ def quasi_perfect(form: SequenceForm, seed: int = 0) -> Limit:
     ]
     payoffs = [scaled_payoffs(form, player) for player in (0, 1)]
     widest = max((len(actions) for own in form.players for actions in own.actions), default=1)
-    sizes = [mpq(1, 4 * widest) ** 2**times for times in range(_SQUARINGS)]
+    sizes = [mpq(1, max(100, 4 * widest)) ** 2**times for times in range(_SQUARINGS)]
     if form.constant_sum is None:
         found = _by_lemke(form.players, payoffs, floors, sizes, seed)
     else:

@@ -21,7 +21,7 @@ MOST_TREMBLES = 500
 """The search gives up if beliefs that matter depend on more unplayed moves."""
 
 _STARTS = 12
-_CEILINGS = (-1.0, -4.0, -12.0, -40.0)
+_CEILINGS = [-1.0, -4.0, -12.0, -40.0]
 """The trembles' logarithms are pushed below each in turn, since beliefs must survive the limit."""
 
 
@@ -79,7 +79,7 @@ class _Search:
 
     def _gains(self, logs: Floats) -> Floats:
         pairs = zip(self._sets, self._beliefs(logs), strict=True)
-        return np.maximum(np.concatenate([belief @ gains for (*_, gains), belief in pairs]), 0)
+        return np.concatenate([np.maximum(belief @ gains, 0) for (*_, gains), belief in pairs])
 
     def _slopes(self, logs: Floats) -> Floats:
         rows = []
@@ -114,7 +114,8 @@ class _Search:
 
     def trembles(self, logs: Floats, negligible: float) -> Trembles | None:
         """Find orders under which the nodes that count are equally rare, and none is less so."""
-        rows, equations = [], []
+        rows: list[list[int]] = []
+        equations: list[int] = []
         for (slips, _, _), belief in zip(self._sets, self._beliefs(logs), strict=True):
             for other in np.delete(np.arange(len(belief)), lead := belief.argmax()):
                 equations += [len(rows)] * bool(belief[other] > negligible)

@@ -37,7 +37,7 @@ class ProvenTable:
         """Turn a mix for each player into strategies for the game, which has perfect recall."""
         if self.plans is None:
             return table_policy(self.table, mixes, exact=exact)
-        shares = (list(map(as_fraction if exact else float, mix)) for mix in mixes)
+        shares = ([as_fraction(p) if exact else float(p) for p in mix] for mix in mixes)
         return tuple(side.behaviour(mix) for side, mix in zip(self.plans, shares, strict=True))
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ MOST_LISTED = 2_000_000
 
 _PURE_CELLS_UNASKED = 100_000
 _PURE_TRIES = 200
-_CFR_WORK = 3e9
+_CFR_WORK = 1e9
 
 
 def _pure_table(forms: Forms, most_cells: int) -> ProvenTable:
@@ -110,14 +111,14 @@ def check_pure(forms: Forms, claim: Claim, tolerance: float | None) -> Verdict:
 def by_logit(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Propose the logit path's end. Unless this method was named, a pure equilibrium goes first."""
     options = attempt.options
-    if options.method is None:
+    if options.method is None or not forms.agents.agents:
         with suppress(TooLargeError):
             yield from credible_pure(forms)
     for logs in logit.limits(forms.agents, options.seed or 0):
         for profile, _ in profiles_at(forms, logs, options):
             if policy := forms.mended(profile.policy, exact=profile.exact):
                 yield replace(profile, policy=policy)
-        if wants_fractions(options) and _in_floats(forms.agents, logs, None).verdict(forms):
+        if wants_fractions(options) and _in_floats(forms.agents, logs, None, 1e-300).verdict(forms):
             raise no_fractions()
 
 
@@ -141,7 +142,9 @@ def profiles_at(forms: Forms, logs: Floats, options: Options) -> Iterator[tuple[
         for shares, near in _fractions(forms.table, agents, logs):
             yield Profile(agents.policy(shares)), near
     if not wants_fractions(options):
-        yield _in_floats(agents, logs, options.tolerance), logs
+        # Beside huge payoffs even a tiny probability matters.
+        for least in (logit.NEGLIGIBLE, logit.NEGLIGIBLE**4):
+            yield _in_floats(agents, logs, options.tolerance, least), logs
 
 
 def _fractions(
@@ -152,8 +155,8 @@ def _fractions(
     yield from logit.fractions_near(agents, logs)
 
 
-def _in_floats(agents: AgentForm, logs: Floats, tolerance: float | None) -> Profile:
-    shares = np.where(logs > math.log(logit.NEGLIGIBLE), np.exp(logs), 0)
+def _in_floats(agents: AgentForm, logs: Floats, tolerance: float | None, least: float) -> Profile:
+    shares = np.where(logs > math.log(least), np.exp(logs), 0)
     policy = agents.policy((shares / agents.totals(shares)).tolist())
     return Profile(policy, exact=False, tolerance=tolerance, share=FLOAT_SHARE)
 
@@ -173,10 +176,7 @@ def by_supports(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     ]
     for shares, continuum in supports.mixed_equilibria(table, options.seed or 0):
         logs = np.log(np.where(shares > 0, shares, 1e-300))
-        guesses = (
-            np.split(np.array(guess), agents.first[1:])
-            for guess, _ in _fractions(table, agents, logs)
-        )
+        guesses = (_by_player(guess, table) for guess, _ in _fractions(table, agents, logs))
         exact = (
             mixes
             for mixes in guesses
@@ -186,9 +186,7 @@ def by_supports(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         mixes = None if options.exact is False else next(exact, None)
         if mixes is None and wants_fractions(options):
             raise no_fractions()
-        found.append(
-            ([mix.tolist() for mix in mixes or np.split(shares, agents.first[1:])], continuum)
-        )
+        found.append((mixes or _by_player(shares.tolist(), table), continuum))
     totals = table.floats.sum(axis=0)
 
     def total(entry: tuple[Sequence[Sequence[Any]], bool]) -> float:
@@ -211,6 +209,11 @@ def by_supports(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         )
 
 
+def _by_player(shares: Sequence[Any], table: TableGame) -> list[list[Any]]:
+    rest = iter(shares)
+    return [list(islice(rest, len(names))) for names in table.labels]
+
+
 @dataclass(frozen=True)
 class _Reached(Profile):
     """CFR's average, which is no closer to an equilibrium than its gap says."""
@@ -224,7 +227,7 @@ class _Reached(Profile):
 
 
 def by_cfr(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
-    """Run CFR to the tolerance. If none was given, settle in the end for the least gap."""
+    """Run CFR to the tolerance. If it was named with none, settle in the end for the least gap."""
     with importing():
         from lpgames.numerics.saddle.cfr import many_player_cfr
 
@@ -256,6 +259,6 @@ def by_cfr(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
                 yield profile(plans)
                 target = min(attempt.rejected[-1].tolerance or 0.0, 0.9 * gap)
     yield profile(best)
-    if asked is None:
+    if asked is None and attempt.options.method:
         yield replace(profile(best), tolerance=float(attempt.rejected[-1].nash_conv or 0) * 1.001)
     raise cfr_fell_short(attempt)

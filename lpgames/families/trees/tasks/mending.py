@@ -88,9 +88,8 @@ class Mender:
         changed = [dict(strategy) for strategy in policy]
         for index in {histories.infoset_of[move] for move in replies} - {CHANCE, *self._locked}:
             player, key, _, actions, _ = histories.infosets[index]
-            changed[player][key] = dict.fromkeys(
-                actions, sum(policy[player][key].values()) / len(actions)
-            )
+            even = sum(policy[player][key].values()) / len(actions)
+            changed[player][key] = dict.fromkeys(actions, even)
         return changed
 
     def _shares(self, policy: Policy) -> Floats:

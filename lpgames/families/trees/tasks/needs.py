@@ -38,10 +38,6 @@ def two_players(traits: Traits) -> Refusal:
     return _unless(traits.players == 2, "a game for two players")
 
 
-def several_players(traits: Traits) -> Refusal:
-    return _unless(traits.players > 1, "a game for two or more players")
-
-
 def many_or(*needs: Need) -> Need:
     """Take three or more players with perfect recall, or else what meets `needs`."""
     return lambda traits: (perfect_recall if traits.players > 2 else all_of(*needs))(traits)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
@@ -77,7 +76,11 @@ class _Quantal(Profile):
     def certify(self, forms: Forms) -> Proof | Verdict:
         claim = Claim(dict(enumerate(self.policy)))
         verdict = check_quantal(forms, claim, self.tolerance, self.rationality, _OWN_ROUNDING)
-        residual = verdict.details["residual"]
+        if (residual := verdict.details["residual"]) > (self.tolerance or ROUNDING):
+            raise CertificationError(
+                f"Floats lack the digits for this rationality: the residual is {residual:.2g}. "
+                "Choose a lower one, or the method logit for the equilibrium at the branch's end."
+            )
         evidence = (
             f"At a rationality of {self.rationality:.9g}, each probability is within "
             f"{residual:.2g} of its logit response, computed from the rules."
@@ -99,7 +102,7 @@ class _Quantal(Profile):
             **proof.views.tables,
             "branch": lambda: branch_frame(agents, self._plain(self.points)),
         }
-        figures = {"branch": partial(self._figure, forms), **proof.views.figures}
+        figures = {"branch": lambda: self._figure(forms), **proof.views.figures}
         return replace(proof, views=replace(proof.views, tables=tables, figures=figures))
 
     def _plain(self, points: list[Floats]) -> Floats:
@@ -163,4 +166,4 @@ def _counts(form: AgentForm, observed: Mapping[int, Strategy]) -> Floats:
     reader.report_unused(form.players)
     if reader.problems():
         raise InputError(f"The counts do not fit the game. {' '.join(reader.problems())}")
-    return np.array(counts, dtype=float) * float(total)
+    return np.array([count * total for count in counts], dtype=float)

@@ -20,7 +20,7 @@ from lpgames.core.proofs import BEST_RESPONSES, Proof
 from lpgames.core.results import Verdict
 from lpgames.core.tolerances import ROUNDING, VERIFY_SHARE
 from lpgames.core.verdicts import first_few, unjudged
-from lpgames.errors import CertificationError, TooLargeError, flag
+from lpgames.errors import CertificationError, TooLargeError, UnsupportedError, flag
 from lpgames.families.trees.model.names import player_title
 from lpgames.families.trees.solve import logit
 from lpgames.families.trees.solve.agent_form import MOST_MOVES
@@ -136,7 +136,7 @@ def _claimed_play(
         return unjudged(
             verdict, f"This is a Nash equilibrium. {where}, so no more can be said."
         ), None
-    play = Play(forms.verifier.histories, probability, tolerance, VERIFY_SHARE)
+    play = Play(forms.verifier.histories, probability, tolerance, VERIFY_SHARE, ROUNDING)
     verdict = replace(verdict, problems=first_few(play.subgame_faults(), "threats"))
     return verdict, play if verdict else None
 
@@ -173,10 +173,9 @@ class _Sequential(Profile):
         if isinstance(proof, Verdict):
             return proof
         views, table = proof.views, partial(belief_views.frame, rows)
-        overview = {
-            **views.overview,
-            **({"Beliefs": partial(belief_views.overview, rows)} if rows else {}),
-        }
+        overview = dict(views.overview)
+        if rows:
+            overview["Beliefs"] = partial(belief_views.overview, rows)
         return replace(
             proof,
             views=replace(views, tables={**views.tables, "beliefs": table}, overview=overview),
@@ -205,7 +204,7 @@ def by_sequential_limit(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
             if exact or len(moves) > MOST_MOVES:
                 raise
     if exact:
-        raise CertificationError(
+        raise UnsupportedError(
             f"Here a sequential equilibrium is found only in floats. Leave out {flag('exact')}."
         )
     agents = forms.agents

@@ -23,6 +23,8 @@ Trembles: TypeAlias = Mapping[int, tuple[Rational, Rational]]
 Belief: TypeAlias = dict[int, Rational]
 """A probability by node, without the zeros."""
 
+_MOST_BLUR = 0.01
+
 
 class Choice(NamedTuple):
     """An information set and its nodes."""
@@ -34,12 +36,12 @@ class Choice(NamedTuple):
 class Suspect(NamedTuple):
     """The nodes of an information set that the same unplayed moves lead to.
 
-    Trembles cannot change their odds against each other. `weight` is their probability but for
-    those moves, and `gains` is what each action gains there over the claimed play.
+    Trembles cannot change the `belief` among them. `weight` is their probability but for those
+    moves, and `gains` is what each action gains there over the claimed play.
     """
 
     unplayed: frozenset[int]
-    nodes: list[int]
+    belief: Belief
     weight: Rational
     gains: list[Rational]
 
@@ -48,7 +50,7 @@ class Play:
     """A profile on a tree with perfect recall, or in which every move is seen.
 
     A gain passes up to `tolerance`. If that is None, it passes up to `share` of the range of the
-    payoffs in that comparison.
+    payoffs in that comparison, and what a `rounding` of each probability could do to the belief.
     """
 
     @without_garbage_collection()
@@ -58,9 +60,10 @@ class Play:
         probability: Sequence[Rational],
         tolerance: float | None = 0.0,
         share: float = 0.0,
+        rounding: float = 0.0,
     ) -> None:
         self.histories, self.probability = histories, probability
-        self._tolerance, self._share = tolerance, share
+        self._tolerance, self._share, self._rounding = tolerance, share, rounding
         self.children: list[list[int]] = [[] for _ in histories.parent]
         for node, parent in enumerate(histories.parent[1:], 1):
             self.children[parent].append(node)
@@ -97,11 +100,26 @@ class Play:
         least = min((self._least[end][player] for end in ends), default=0)
         return max((self._most[end][player] for end in ends), default=0) - least
 
-    def allowed(self, player: int, nodes: Iterable[int], action: int) -> Rational:
+    def allowed(self, player: int, nodes: Iterable[int], action: int, blur: float = 0) -> Rational:
         """Give the largest gain that passes."""
         if self._tolerance is not None:
             return self._tolerance
-        return self._share * self.payoff_range(player, nodes, action)
+        return (self._share + blur) * self.payoff_range(player, nodes, action)
+
+    def _blur(self, belief: Belief) -> float:
+        """Bound what rounding could do to a belief: much, if it rests on small probabilities."""
+        if len(belief) == 1 or not self._rounding:
+            return 0.0
+        spread = sum(weight * self._sensitivity[node] for node, weight in belief.items())
+        return float(min(self._rounding * spread, _MOST_BLUR))
+
+    @cached_property
+    def _sensitivity(self) -> list[Rational]:
+        histories, found = self.histories, [0]
+        for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+            mixed = histories.infoset_of[move] != CHANCE and 0 < self.probability[move] < 1
+            found.append(found[parent] + (1 / self.probability[move] if mixed else 0))
+        return found
 
     def gains(self, infoset: Infoset, belief: Belief) -> list[Rational]:
         """Give what each action gains over the claimed play, under a belief."""
@@ -225,7 +243,9 @@ class Play:
         for (infoset, _), belief in zip(self.choices, self.beliefs(trembles), strict=True):
             gains = self.gains(infoset, belief)
             for place, gain in enumerate(gains):
-                if gain > 0 and gain > self.allowed(infoset.player, belief, place):
+                if gain > 0 and gain > self.allowed(
+                    infoset.player, belief, place, self._blur(belief)
+                ):
                     better = f"{str(infoset.actions[place])!r} gains {float(gain):.6g}"
                     yield f"{self.threat(infoset, gains)} {better} under the beliefs."
                     break
@@ -241,7 +261,8 @@ class Play:
     @cached_property
     def suspects(self) -> list[list[Suspect]]:
         """For each of the `choices`: all that consistent beliefs can give weight to."""
-        arrivals, found = self.arrivals({}), []
+        arrivals = self.arrivals({})
+        found: list[list[Suspect]] = []
         for infoset, nodes in self.choices:
             impossible = min(arrivals[node][0][0] for node in nodes)
             groups: dict[frozenset[int], Belief] = defaultdict(dict)
@@ -252,16 +273,17 @@ class Play:
             for unplayed, weights in groups.items():
                 if not any(other < unplayed for other in groups):
                     total = sum(weights.values())
-                    gains = self.gains(infoset, {n: w / total for n, w in weights.items()})
-                    found[-1].append(Suspect(unplayed, list(weights), total, gains))
+                    belief = {node: weight / total for node, weight in weights.items()}
+                    found[-1].append(Suspect(unplayed, belief, total, self.gains(infoset, belief)))
         return found
 
     def excesses(self, index: int) -> list[list[Rational]]:
         """Give, by action and suspect, how far the action's gain is past what passes."""
         infoset, suspects = self.choices[index].infoset, self.suspects[index]
-        nodes = [node for suspect in suspects for node in suspect.nodes]
+        nodes = [node for suspect in suspects for node in suspect.belief]
+        blur = max(self._blur(suspect.belief) for suspect in suspects)
         actions = range(len(infoset.moves))
-        allowed = [mpq(self.allowed(infoset.player, nodes, place)) for place in actions]
+        allowed = [mpq(self.allowed(infoset.player, nodes, place, blur)) for place in actions]
         return [[suspect.gains[at] - allowed[at] for suspect in suspects] for at in actions]
 
     def refutation(self, index: int, mix: Mapping[int, Rational]) -> str | None:

@@ -70,9 +70,12 @@ def tree_replies(play: Play, rationality: float) -> Iterator[Reply]:
         shares = [play.probability[move] for move in infoset.moves]
         ranges = [play.payoff_range(infoset.player, belief, at) for at in range(len(shares))]
         reach = sum(arrivals[node][1] for node in nodes if not arrivals[node][0][1])
-        figures = (np.array(row, dtype=float) for row in (shares, own, ranges))
+        if len(nodes) > 1:  # Rounding moves a belief the more, the less often it is needed.
+            ranges = [size / max(reach, _SELDOM) for size in ranges]
+        mix, gain, size = np.array([shares, own, ranges], dtype=float)
+        who, where = play.where(infoset)
         doubtful = len(nodes) > 1 and reach < _SELDOM
-        yield Reply(*play.where(infoset), infoset.actions, *figures, doubtful=doubtful)
+        yield Reply(who, where, infoset.actions, mix, gain, size, doubtful)
 
 
 @np.errstate(divide="ignore", over="ignore")
@@ -80,7 +83,9 @@ def judge_replies(
     replies: Sequence[Reply], rationality: float, tolerance: float | None, rounding: float
 ) -> Verdict:
     """Compare each reply with the logit response."""
-    problems, doubts, residual = [], [], 0.0
+    problems: list[str] = []
+    doubts: list[str] = []
+    residual = 0.0
     blur = rounding * min(sum(len(reply.shares) for reply in replies), 100) ** 0.5
     for who, where, actions, shares, gains, ranges, doubtful in replies:
         scores = rationality * (gains - gains.max())
