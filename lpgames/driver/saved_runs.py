@@ -60,13 +60,12 @@ def judge_as_solved(
 
 
 def _is_the_solved_game(game: Game, verdict: Verdict, summary: Mapping[str, Any]) -> bool:
-    """Know it by its description or, as that may be missing or reworded, by what play earns."""
-    if isinstance(saved := summary.get("game"), dict):
-        if saved | {"file": None} == describe_game(game, Path()) | {"file": None}:
-            return True
-    elif verdict.values is None:
+    """Know it by what the answer earns in it, or else by its name or its file's digest."""
+    if verdict.values is not None and _has_values(summary, verdict, 0):
         return True
-    return verdict.values is not None and _has_values(summary, verdict, 0)
+    if not isinstance(saved := summary.get("game"), dict) or "class" in saved:
+        return verdict.values is None
+    return saved | {"file": None} == describe_game(game, Path()) | {"file": None}
 
 
 def _solved_to(summary: Mapping[str, Any]) -> float | None:

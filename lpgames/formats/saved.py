@@ -17,6 +17,8 @@ from lpgames.game import Game
 SUMMARY = "summary.json"
 SUMMARY_FORMAT = 2
 EQUILIBRIA = "equilibria.csv"
+READY = ".lpgames-ready"
+"""Holds a whole run while its files are renamed into place. The summary leaves it last."""
 
 _ANSWERS = ("strategy.csv", "values.csv")
 _HEADERS_OF_FORMAT_1 = {
@@ -70,6 +72,11 @@ class Run:
 
     def answer_files(self) -> list[Path]:
         """List what holds the answer. A store holds all of it, where the tables may not."""
+        if (self.folder / READY / SUMMARY).exists():
+            raise InputError(
+                f"A run is being saved to {self.folder}, or was killed at that. Try again, or "
+                "solve again."
+            )
         stores = [name for name in self.files if not name.endswith(".csv")]
         listed = "files" in self.summary
         paths = (self.folder / name for name in stores or _ANSWERS)

@@ -13,11 +13,9 @@ from filelock import BaseFileLock, FileLock
 
 from lpgames.core.output import digest
 from lpgames.errors import InputError
-from lpgames.formats.saved import SUMMARY, SUMMARY_FORMAT, Run, find_run
+from lpgames.formats.saved import READY, SUMMARY, SUMMARY_FORMAT, Run, find_run
 
 _INCOMING = ".lpgames-incoming"
-_READY = ".lpgames-ready"
-"""Holds a whole run while its files are renamed into place. The summary leaves it last."""
 
 
 def replaced_files(folder: Path, names: Iterable[str] = ("strategy.csv",)) -> list[Path]:
@@ -79,7 +77,7 @@ def _swap_in(staged: Path, folder: Path, names: list[str]) -> None:
     try:
         shutil.move(staged, folder / _INCOMING)  # From here on, every step is a rename.
         _replaced(folder, names)
-        (folder / _INCOMING).rename(folder / _READY)
+        (folder / _INCOMING).rename(folder / READY)
         _finish_swap(folder)
     finally:
         _finish_swap(folder)  # Ctrl-C must not leave half of each run.
@@ -87,7 +85,7 @@ def _swap_in(staged: Path, folder: Path, names: list[str]) -> None:
 
 def _finish_swap(folder: Path) -> None:
     """Put a ready run in place, even one whose writer was killed, and drop one that is not."""
-    ready = folder / _READY
+    ready = folder / READY
     if new := find_run(ready):
         old = find_run(folder)
         for name in {*new.files, *(old.files if old else ())}:

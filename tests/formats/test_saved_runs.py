@@ -4,10 +4,13 @@ import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
+from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lpgames
@@ -163,9 +166,17 @@ def test_the_tolerance_of_a_run_counts_for_no_other_game(cli, tmp_path):
     cli("solve", "large.csv", "--method", "cfr", "--out", "run")
     games = ("large.csv", "same.csv", "small.csv")
     assert [cli("verify", game, "run/strategy.csv").status for game in games] == [0, 0, 1]
+    lpgames.solve([[30000, -10000], [-20000, 10000]], method="cfr").save("run")
+    assert lpgames.check([[1, 2], [5, 0]], "run/strategy.csv").problems
 
 
-@pytest.mark.parametrize("renames", range(1, 7))
+@pytest.mark.parametrize("bets", [range(1, 3), np.array([0.5, 2]), [Fraction(1, 3), 2]])
+def test_a_folder_reopens_any_sequence_of_parameters(bets):
+    lpgames.solve(OneCardPoker(bets=bets)).save("run")
+    assert lpgames.check("run")
+
+
+@pytest.mark.parametrize("renames", range(2, 7))
 def test_the_next_run_mends_a_folder_whose_writer_was_killed(renames, tmp_path, monkeypatch):
     lpgames.solve(Pig(goal=5)).save(folder := tmp_path / "run")
     steps = count(1)
@@ -182,6 +193,8 @@ def test_the_next_run_mends_a_folder_whose_writer_was_killed(renames, tmp_path, 
         patch.setattr(os, "rename", watched(os.rename))
         patch.setattr(os, "replace", watched(os.replace))
         lpgames.solve([[1]]).save(folder)
+    with pytest.raises(InputError, match="being saved") if renames < 6 else nullcontext():
+        assert lpgames.check([[1]], "killed")
     lpgames.solve([[2]]).save("killed")
     assert contents(tmp_path / "killed").keys() == {"strategy.csv", "summary.json"}
 
