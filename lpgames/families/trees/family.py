@@ -31,6 +31,7 @@ from lpgames.families.trees.tasks import (
     selection,
     zero_sum,
 )
+from lpgames.families.trees.tasks.credible_default import credibly
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile
 from lpgames.numerics.saddle.attempts import OWN_INTERIOR_POINT
@@ -63,7 +64,7 @@ class Trees(Family[Profile, Proof]):
         return Forms(preferring, self.problem.lock)
 
     def methods(self) -> Sequence[Method[Profile]]:
-        row, concept, credibly = self._row, self._concept, refinements.credibly
+        row, concept = self._row, self._concept
         pair = (needs.two_players, needs.perfect_recall)
         duel, many = (*pair, needs.constant_sum), self.problem.rules.players > 2
         # Equilibria agree on a constant sum of utilities, but not on the payoffs behind them.

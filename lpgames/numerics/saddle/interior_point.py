@@ -8,6 +8,7 @@ All products go through scipy's BLAS: numpy's has its own threads, which would c
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -20,6 +21,10 @@ _SINGLE_PRECISION_GAP = 1e-5
 """Above this gap, factors in single precision steer well enough, in half the time."""
 _VERTEX_GAP = 1e-6
 _FINAL_GAP = 1e-12
+_ROUTINES: dict[str, tuple[Callable[..., Any], ...]] = {
+    "float32": (blas.ssyrk, lapack.spotrf, lapack.spotrs),
+    "float64": (blas.dsyrk, lapack.dpotrf, lapack.dpotrs),
+}
 
 
 def interior_mixes(payoffs: Floats) -> Iterator[tuple[Floats, Floats]]:
@@ -63,9 +68,7 @@ def _earnings(table: Floats, mixes: Floats) -> Floats:
 
 def _solver(table: Array, ratios: Floats) -> Callable[[Floats], Floats] | None:
     """Factor the normal equations in the precision of `table`. Give None if rounding forbids."""
-    syrk, potrf, potrs = blas.dsyrk, lapack.dpotrf, lapack.dpotrs
-    if table.dtype == np.float32:
-        syrk, potrf, potrs = blas.ssyrk, lapack.spotrf, lapack.spotrs
+    syrk, potrf, potrs = _ROUTINES[table.dtype.name]
     rows = len(table)
     normal = syrk(1, table * np.sqrt(ratios[rows:]).astype(table.dtype), lower=1)
     normal[np.diag_indices(rows)] += 1 / ratios[:rows]

@@ -32,7 +32,6 @@ _ALWAYS_EXACT = 30
 _MOST_FOR_EXACT = 2_000
 _MOST_STARTS = 512
 _MOST_FALSE_ENDS = 10
-_SMALLEST_FLOAT_FLOOR = 1e-9
 
 Payoffs: TypeAlias = list[Vector]
 """One player's payoffs, by their own sequence and then by the other's."""
@@ -51,8 +50,7 @@ def best_sequences(
     """
     size, generator = sum(len(own) - 1 for own in players), random.Random(seed)
     work = 0
-    visible = all(floor > _SMALLEST_FLOAT_FLOOR for own in floors for floor in own.values())
-    if size > _ALWAYS_EXACT and visible:
+    if size > _ALWAYS_EXACT:
         work = yield from _Starts(players, payoffs, floors, float, generator).repeat()
     # Rationals mend rounding. They are no help with paths that were too long even for floats.
     if size <= _MOST_FOR_EXACT and work < MOST_FLOAT_WORK:

@@ -6,7 +6,7 @@ says which sequences are as good as the best. That fixes both plans by two linea
 are solved, and the plans tested, in rationals.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from itertools import chain, product
 
@@ -29,9 +29,15 @@ MOST_CELLS = 1_000_000
 MOST_SEQUENCES = 6_000
 """For the two players together. In a table, each strategy is a sequence."""
 
+_FINE = mpq(1, 10**8)
 
-def nash_policy(form: SequenceForm, *, seed: int = 0) -> Policy:
+
+def nash_policy(
+    form: SequenceForm, *, seed: int = 0, shunned: Collection[tuple[int, int]] = ()
+) -> Policy:
     """Find an equilibrium in behaviour strategies. Another `seed` may find another one.
+
+    A small fine steers each player off their `shunned` sequences, where that costs them nothing.
 
     >>> from lpgames.catalog.table import as_table
     >>> inspection = as_table([[(0, 1), (2, 0)], [(1, 0), (0, 3)]])
@@ -44,7 +50,11 @@ def nash_policy(form: SequenceForm, *, seed: int = 0) -> Policy:
             f"is not constant-sum is {MOST_SEQUENCES:,}."
         )
     payoffs = [scaled_payoffs(form, player) for player in (0, 1)]
-    for best in best_sequences(form.players, payoffs, seed):
+    fined = [list(rows) for rows in payoffs]
+    for player, sequence in shunned:
+        row = payoffs[player][sequence]
+        fined[player][sequence] = row | {0: row.get(0, 0) - _FINE}
+    for best in best_sequences(form.players, fined, seed):
         if policy := policy_at(form.players, payoffs, best):
             return policy
     raise TooLargeError(

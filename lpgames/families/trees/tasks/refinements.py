@@ -1,11 +1,9 @@
-"""Equilibria that make sense off their path: the default, and the three refinements."""
+"""Subgame-perfect, sequential and perfect equilibria."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from typing import TypeAlias
 
 import numpy as np
 from gmpy2 import mpq
@@ -29,6 +27,7 @@ from lpgames.families.trees.solve.nash import table_form
 from lpgames.families.trees.solve.trembles import quasi_perfect
 from lpgames.families.trees.tasks import many_players, nash, zero_sum
 from lpgames.families.trees.tasks.beliefs import refutations, supporting_trembles
+from lpgames.families.trees.tasks.credible_default import Run, credibly
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import FLOAT_SHARE, Profile, read_mixes
 from lpgames.families.trees.verify import perfection
@@ -40,56 +39,7 @@ from lpgames.numerics.lp import Program
 from lpgames.numerics.rational_lp import unit_range
 from lpgames.numerics.simplex import solve_exactly
 
-Run: TypeAlias = Callable[[Forms, Attempt], Iterable[Profile]]
-
 MOST_PERFECT_CELLS = 40_000
-
-
-def credibly(run: Run) -> Run:
-    """As a default, let a method play no action that is worse than another at all of its nodes."""
-
-    def mending(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
-        for profile in run(forms, attempt):
-            policy, exact = profile.policy, profile.exact
-            mended = policy if attempt.options.method else forms.mended(policy, exact=exact)
-            if mended:
-                yield replace(profile, policy=mended)
-            if mended is policy:
-                continue
-            if mended and (
-                mended := forms.mended(forms.mender.unsettled(policy, mended), exact=exact)
-            ):
-                yield replace(profile, policy=mended)
-            if profile.verdict(forms):  # It rests on such an action, so another is needed.
-                with suppress(TooLargeError):
-                    yield from _with_trembles(forms, attempt)
-                yield _Incredible(
-                    policy, exact=exact, tolerance=profile.tolerance, details=profile.details
-                )
-
-    return mending
-
-
-@dataclass(frozen=True)
-class _Incredible(Profile):
-    def certify(self, forms: Forms) -> Proof | Verdict:
-        evidence = (
-            f"{BEST_RESPONSES} Off its path it plays an action that is worse than another at every "
-            "node, and the search for one that does not reached its limit."
-        )
-        return self.proof(forms, self.verdict(forms), evidence)
-
-
-def _with_trembles(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
-    with suppress(TooLargeError):
-        limit = quasi_perfect(forms.sequence_form, attempt.options.seed or 0).policy
-        if policy := forms.mended([{**a, **b} for a, b in zip(limit, forms.locked, strict=True)]):
-            yield Profile(policy)
-    if not any(forms.locked):
-        yield from (
-            replace(one, method=one.method or "logit")
-            for one in many_players.by_logit(forms, attempt)
-        )
 
 
 def _play(forms: Forms, policy: Policy, tolerance: float | None, share: float) -> Play:
