@@ -18,7 +18,7 @@ RIVER = {
 
 @pytest.mark.parametrize("name", GAMES)
 def test_the_catalog_conforms(name):
-    game = lpgames.load(name, **(RIVER if name == "river" else {}))
+    game = lpgames.load(name, **(RIVER if name in ("river", "holdem") else {}))
     assert lpgames.check_rules(game, playouts=3).problems == ()
 
 

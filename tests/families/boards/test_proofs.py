@@ -41,7 +41,8 @@ def test_the_policy_gets_the_value_off_its_line_too():
         (action,) = turn.actions[:1] if turn.player else solution.policy[0][state]
         state = game.play(state, action)
     assert turn.payoffs[0] >= solution.values[0]
-    assert check(game, solution.policy).ok
+    verdict = check(game, solution.policy, partial=True)
+    assert (verdict.ok, verdict.complete) == (True, False)
 
 
 def test_a_losing_move_and_a_wrong_value_fail():
@@ -66,9 +67,10 @@ def test_a_lone_strategy_must_answer_every_reply():
 def test_verify_accepts_what_solve_writes(cli, tmp_path):
     game = ("othello", "-p", "size=4", "--from", "b1")
     assert cli("solve", *game, "--out", tmp_path).status == 0
-    verdict = cli("verify", *game, tmp_path / "strategy.csv", "--json").json
+    verdict = cli("verify", *game, tmp_path / "strategy.csv", "--partial", "--json").json
     assert (verdict["ok"], verdict["values"]) == (True, [-8, 8])
-    assert cli("verify", *game, tmp_path / "strategy.csv").out.startswith("Passed in part")
+    outcome = cli("verify", *game, tmp_path / "strategy.csv")
+    assert (outcome.status, outcome.out.partition("\n")[0]) == (3, "Passed in part")
 
 
 @pytest.mark.parametrize("game", [Checkers(), Othello(), Othello(size=6), Kalah(seeds=5)], ids=str)

@@ -83,8 +83,13 @@ class Slips:
         else:
             floor = np.full(len(leader), VERIFY_SHARE * float(stakes))
         noise = _FLOAT_NOISE * (abs(process.rewards) + process.transitions @ abs(best))
-        moved = self._rounding(best, leader) + noise + noise[leader]
+        moved = self._rounding(best, leader) + noise + noise[leader] + self._margin
         return self._mean(np.minimum(self._behind, moved)) + self._mean(floor)
+
+    @cached_property
+    def _margin(self) -> float:
+        """What the proof of `best` adds at each step, however small the values are."""
+        return float(_FLOAT_NOISE * self._process.unit)
 
     @cached_property
     def _gap(self) -> float:
@@ -140,7 +145,7 @@ class Slips:
 
     def tolerance(self) -> float:
         """Give the gain from the start that passes by default: all that its steps may lose."""
-        steps = self._visits @ np.minimum(self.losses, self.allowed)
+        steps = self._visits @ (np.minimum(self.losses, self.allowed) + self._margin)
         return float(steps + self.noise + VERIFY_SHARE * self._least_gap(self._visits))
 
     @cached_property

@@ -72,7 +72,7 @@ def _best_reply(
         _, best, point = forgetful_response(histories, probability, free, payoffs)
         pairs = (zip(infosets[index].moves, point[index], strict=True) for index in free)
         return best, {move: float(share) for mix in pairs for move, share in mix}
-    reply = {}
+    reply: dict[int, float] = {}
     for index in response.previous:
         top = max(moves := infosets[index].moves, key=response.best_worth.__getitem__)
         reply |= {move: float(move == top) for move in moves}
