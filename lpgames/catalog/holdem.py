@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 
 from lpgames.catalog import cards
-from lpgames.catalog.betting import ANY_CARD, MOST_RAISES, Deal, Node, Tree, Turn, betting_tree
+from lpgames.catalog.betting import ANY_CARD, MOST_RAISES, Deal, Node, Tree
+from lpgames.catalog.betting_rounds import Turn, betting_tree
 from lpgames.catalog.range_game import SEATS, RangeGame
 from lpgames.catalog.sizes import Size, Sizes, Stakes, read_sizes
 from lpgames.core.numbers import Number

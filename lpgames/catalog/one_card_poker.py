@@ -12,9 +12,9 @@ from lpgames.catalog.betting import (
     HandList,
     Tree,
     betting_traits,
-    betting_tree,
     listed_sizes,
 )
+from lpgames.catalog.betting_rounds import betting_tree
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount, require_whole
 from lpgames.core.traits import Traits

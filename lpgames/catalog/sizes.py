@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from lpgames.catalog.betting import Turn, listed_sizes
+from lpgames.catalog.betting import listed_sizes
+from lpgames.catalog.betting_rounds import Turn
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount
 from lpgames.errors import InputError

@@ -35,7 +35,7 @@ _CFR_OPTIONS = frozenset({"lock", "cross_check"})
 _LP_OPTIONS = _CFR_OPTIONS | {"exact", "solver"}
 _IN_ARRAYS = (hands.HandStrategy, RunoutStrategy)
 _QUICK_LP_SECONDS = 5
-_NODES_OF_A_QUICK_WALK = 200_000
+_NODES_OF_A_QUICK_WALK = 30_000
 _TABLE_TOO_LARGE = (
     f"The normal form has over {MOST_CELLS:,} cells even when reduced, which is "
     f"too large to build. Leave out {flag('method')} to solve the sequence form."

@@ -167,7 +167,7 @@ def test_a_strategy_that_breaks_the_lock_fails():
     assert "breaks the lock" in verdict.problems[0]
 
 
-@pytest.mark.parametrize("row", ["2,JJ:bet,fold,1", "2,KK:raise,fold,1", "2,KK:bet,fold,0.5"])
+@pytest.mark.parametrize("row", ["2,JJ:bet,fold,1", "2,KK:raise,fold,1", "2,KK:bet,fold,1.5"])
 def test_a_lock_that_does_not_fit_is_refused(row, polarised, cli, tmp_path):
     (tmp_path / "lock.csv").write_text(HEADER + row)
     outcome = cli("solve", polarised, "--lock", tmp_path / "lock.csv")
@@ -248,7 +248,7 @@ def test_a_vast_program_is_refused_before_it_is_built(polarised, cli):
         ("board=Ts3h2h5cTs", "Ts is repeated"),
         ("board=Ts3h2h5c1s", "'1s' is not a card"),
         ("board=Ts3h2h5c", "five cards"),
-        ("oop=AA,QX,JJ", "QX"),
+        ("oop=AA,QZ,JJ", "QZ"),
         ("ip=Ts9s", "The board leaves ip empty"),
         ("oop=AsAh ip=AsKs,AhKh", "block each other"),
         ("pot=0", "pot must be positive"),

@@ -9,6 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 from numba.extending import models, register_model
 
 LANES = 16
@@ -103,6 +104,19 @@ def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
         builder.store(lanes, _at(builder, data, row, column, lanes.type), align=2)
 
     return _operation(types.void, (array, row, column, lanes), emit)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, place: Any) -> Any:
+    """Start to fetch what lies `place` entries after an array's start. Any place is safe."""
+
+    def emit(builder: Any, data: Any, place: Any) -> None:
+        address = builder.bitcast(builder.gep(data.data, [place]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, _INT32(0), _INT32(2), _INT32(1)])
+
+    return _operation(types.void, (array, place), emit)
 
 
 @intrinsic

@@ -10,13 +10,22 @@ from typing import Any
 import numpy as np
 
 from lpgames.catalog import cards
-from lpgames.catalog.showdowns import strength_table
+from lpgames.catalog.showdowns import BLOCKED, strength_table
 from lpgames.core.arrays import Array
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Dealt, Layout, RunoutStrategy
 from lpgames.families.poker.solve import street_kernels as kernels
 from lpgames.families.poker.solve.lanes import LANES
-from lpgames.families.poker.solve.street_kernels import Pace, Scratch, Seat
+from lpgames.families.poker.solve.street_arrays import (
+    FOLLOW,
+    LAST_RANK,
+    LEARN,
+    RANKED_HAND,
+    RESPOND,
+    Pace,
+    Scratch,
+    Seat,
+)
 from lpgames.families.poker.solve.streets import (
     Street,
     alike_hands,
@@ -34,14 +43,15 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def pace_of(number: int) -> Pace:
-    """Give the discounts of an iteration, which count from 1. The average is weighted by its cube.
+    """Give the discounts of an iteration, which count from 1.
 
-    Early losses are forgotten at once and later ones slowly. On turn spots that needed about a
-    sixth fewer iterations than Brown and Sandholm's discounts. Predicted regrets were no better.
+    Early losses are soon forgotten and later ones slowly, and the average is weighted by about the
+    fourth power of the number. On the spots tried that left a gap a quarter smaller than Brown and
+    Sandholm's discounts did. Predicted regrets were no better.
     """
-    gains, losses = number**1.3 / (number**1.3 + 1), number / (number + 60)
-    newest, dither = 1 - (1 - 1 / number) ** 4, 0.99 * (number * _GOLDEN % 1)
-    return Pace(kernels.LEARN, gains, losses, newest, dither)
+    gains, losses = number**1.3 / (number**1.3 + 1), number / (number + 25)
+    newest, dither = 1 - (1 - 1 / number) ** 5, 0.99 * (number * _GOLDEN % 1)
+    return Pace(LEARN, gains, losses, newest, dither)
 
 
 def _zeros(*shape: int, kind: Any = np.float32) -> Array:
@@ -114,7 +124,9 @@ class StreetCfr:
         if street == game.streets - 1:
             hands = [hand for listed in game.hand_lists for hand in listed.cards]
             strengths = strength_table([game.board_cards + dealt for dealt in boards], hands)
-        ranks = np.searchsorted(np.unique(strengths), strengths).astype(np.uint16)
+        ranks = np.searchsorted(np.unique(np.append(strengths, BLOCKED)), strengths).astype(
+            np.uint16
+        )
         found = []
         for player, own in enumerate(np.hsplit(ranks, self._counts[:1])):
             hands, width = game.hand_lists[player].cards, self._widths[player]
@@ -124,35 +136,45 @@ class StreetCfr:
                 (at, _NO_CARD, _NO_CARD, self._width, 0) for at in range(len(hands), width + 1)
             ]
             padded = np.pad(own, ((0, 0), (0, len(rows) - len(hands))))
-            padded[:, -1] = kernels.LAST_RANK
+            padded[:, -1] = LAST_RANK
             order = padded.argsort(axis=1, kind="stable")
-            table = (LANES * np.array(rows, dtype=np.uint16)).view(kernels.RANKED_HAND)[:, 0][order]
+            table = (LANES * np.array(rows, dtype=np.uint16)).view(RANKED_HAND)[:, 0][order]
             table["rank"] = np.take_along_axis(padded, order, axis=1)
             found.append(table)
         return found
 
-    def _leaves(self, plan: Street, player: int) -> tuple[Array, Array, Array, int]:
-        game = self._game
-        folds, showdowns = [], []
+    def _leaves(self, plan: Street, player: int) -> tuple[Array, Array, int, int]:
+        game, rows_at = self._game, dict(plan.leaves)
+
+        def payoff(position: int, winner: int | None) -> float:
+            return float(game.payoffs(game.tree[position], winner)[player] / game.stakes) - 0.5
+
+        bets, singles, calls = (list[tuple[float, ...]]() for _ in range(3))
         for position, rows in plan.leaves:
-            node = game.tree[position]
-            level = game.payoffs(node, None if node.folder is None else 1 - node.folder)[player]
-            swing = game.payoffs(node, player)[player] - level if node.folder is None else 0
-            leaf = (
-                rows[player],
-                rows[1 - player],
-                float(level / game.stakes) - 0.5,
-                float(swing / game.stakes),
-            )
-            (showdowns if node.folder is None else folds).append(leaf)
-        for kind in folds, showdowns:
-            kind += [(0, 0, 0.0, 0.0)] * (-len(kind) % LANES)
-        table = np.array(showdowns + folds).reshape(-1, 4).T.copy()
+            own, other, folder = rows[player], rows[1 - player], game.tree[position].folder
+            if folder is not None:
+                if position + 1 not in rows_at:  # The call leads to a card.
+                    singles.append((own, other, 0, 0, payoff(position, 1 - folder), 0, 0, 0))
+                continue
+            tie = payoff(position, None)
+            swing, fold = payoff(position, player) - tie, position - 1
+            if not game.tree[position].line.endswith("call"):
+                singles.append((own, other, 0, 0, tie, swing, 0, 0))
+            elif game.tree[fold].folder == player:
+                calls.append(
+                    (own, other, 0, rows_at[fold][player], tie, swing, 0, payoff(fold, 1 - player))
+                )
+            else:
+                bets.append(
+                    (own, other, rows_at[fold][1 - player], 0, tie, swing, payoff(fold, player), 0)
+                )
+        singles += [(0,) * 8] * (-len(bets + singles + calls) % LANES)
+        table = np.array(bets + singles + calls).reshape(-1, 8).T
         return (
-            table[0].astype(np.int64),
-            table[1].astype(np.int64),
-            table[2:].astype(np.float32),
-            len(showdowns),
+            table[:4].astype(np.int64, "C"),
+            table[4:].astype(np.float32, "C"),
+            len(bets),
+            len(calls),
         )
 
     def _lock_rows(self, plan: Street, player: int, boards: list[Dealt]) -> tuple[Array, Array]:
@@ -175,7 +197,7 @@ class StreetCfr:
 
     def _new_room(self, rows: int) -> Scratch:
         by_row = (_zeros(rows, self._width) for _ in range(3))
-        by_hand = (_zeros(height + 1, LANES) for height in (self._width, self._width, _NO_CARD))
+        by_hand = (_zeros(height + 1, LANES) for height in [self._width] * 4 + [_NO_CARD] * 2)
         return Scratch(*by_row, *by_hand)
 
     def _room(self, street: int) -> Scratch:
@@ -236,9 +258,9 @@ class StreetCfr:
 
     def gap(self) -> float:
         """Add up what best replies to the averages gain, in chips. It is no certificate."""
-        gap = sum(self._value(player, Pace(kernels.RESPOND)) for player in (0, 1))
+        gap = sum(self._value(player, Pace(RESPOND)) for player in (0, 1))
         if self._game.constant_sum is None:
-            gap -= sum(self._value(player, Pace(kernels.FOLLOW)) for player in (0, 1))
+            gap -= sum(self._value(player, Pace(FOLLOW)) for player in (0, 1))
         return gap * float(self._game.stakes)
 
     def policy(self) -> tuple[RunoutStrategy, ...]:

@@ -1,111 +1,29 @@
 """One player's pass of CFR over one street of one board, for all its betting lines and hands.
 
-A *row* is a sequence of one player's own actions: first one for each line that enters the street,
-and then one for each action. At decisions the vector lanes hold neighbouring hands. At leaves they
-hold different leaves, which on one board all share the order of the hands, so that one sweep
-settles `LANES` showdowns whatever the shapes of their trees.
+The vector lanes hold neighbouring hands.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from lpgames.core.arrays import Array
 from lpgames.core.compiled import kernel_with, step
 from lpgames.families.poker.solve.lanes import (
     LANES,
-    add_lanes_to_rows,
     larger,
     load,
-    rows_to_lanes,
     spread,
     store,
     zero_below,
 )
+from lpgames.families.poker.solve.street_arrays import LEARN, RESPOND, WHOLE, Pace, Scratch, Seat
+from lpgames.families.poker.solve.street_leaves import settle_leaves
 
-LEARN, RESPOND, FOLLOW = range(3)
-"""What a pass does: update the regrets, best respond to the average, or play the average."""
-WHOLE = 60_000
-"""Probability 1 in the average, which may be kept in sixteen bits."""
-RANKED_HAND = np.dtype([(name, np.uint16) for name in ("place", "high", "low", "twin", "rank")])
-"""Where the lanes of a hand, of its two cards and of the same opposing hand begin; and its rank."""
-LAST_RANK = 2**16 - 1
-
-# Unsigned indices spare numba its test for negative ones.
-_FIRST, _NEXT = np.uint64(0), np.uint64(1)
 # These keep the arithmetic clear of denormal numbers, which some processors are slow at.
 _LEAST_REGRET, _LEAST_REACH, _DRIFT = 1e-20, 1e-12, -1e-30
 # A hand counts as arriving this often at least, so that lines it never takes get an average too.
 _TREMBLE = 1e-6
 
 _compiled = kernel_with(_nrt=False, error_model="numpy")
-
-
-class Seat(NamedTuple):
-    """One player's part of one street. Hands are padded to a multiple of `LANES`.
-
-    Attributes
-    ----------
-    entries, exits
-        The row of the street before from which each line enters, and the rows that go on.
-    decisions
-        For each node where the player acts: the row before it, its first row, and their count.
-    regrets, average
-        By board, action and hand.
-    present
-        By board and hand: 1, or 0 where the hand holds a card of the board.
-    ranked
-        By board: each `RANKED_HAND`, weakest first, and then one of `LAST_RANK`.
-    leaves, opposing, stakes
-        For each leaf: the two players' rows; then the payoff of a tie, and what a win adds to it.
-        The showdowns come first, and both kinds are padded to a multiple of `LANES`.
-    locked, locks
-        By board and decision: -1, or the first of its rows in `locks`. Those are the share that
-        is free, and then for each action its locked share and whether it is open.
-    """
-
-    entries: Array
-    exits: Array
-    decisions: Array
-    regrets: Array
-    average: Array
-    present: Array
-    ranked: Array
-    leaves: Array
-    opposing: Array
-    stakes: Array
-    showdowns: int
-    locked: Array
-    locks: Array
-
-
-class Scratch(NamedTuple):
-    """One thread's room for one street.
-
-    By row and hand: the other player's `reach`, their `mean_reach` under the average, and the
-    player's own `worth`. The rest hold leaves in their lanes: by opposing hand, own hand and card.
-    """
-
-    reach: Array
-    mean_reach: Array
-    worth: Array
-    arriving: Array
-    earned: Array
-    by_card: Array
-
-
-class Pace(NamedTuple):
-    """What a pass does, and when learning: what regrets keep, and what the average takes in.
-
-    The `dither`, from 0 to 1, is added before the average is rounded down, so that small changes
-    are not lost.
-    """
-
-    task: int
-    keep_gains: float = 0.0
-    keep_losses: float = 0.0
-    newest: float = 0.0
-    dither: float = 0.0
 
 
 @step
@@ -161,73 +79,6 @@ def _play_average(seat: Seat, board: int, room: Scratch) -> None:
                 store(room.reach, first + action, hand, scale * load(average, row + action, hand))
 
 
-@step
-def _unblocked(total: Any, by_card: Array, hand: Any) -> Any:
-    return total - load(by_card, 0, hand.high) - load(by_card, 0, hand.low)
-
-
-@step
-def _count_in(room: Scratch, hand: Any) -> Any:
-    weight, high, low = load(room.arriving, 0, hand.place), hand.high, hand.low
-    store(room.by_card, 0, high, load(room.by_card, 0, high) + weight)
-    store(room.by_card, 0, low, load(room.by_card, 0, low) + weight)
-    return weight
-
-
-@step
-def _sweep_ranks(own: Array, other: Array, room: Scratch) -> Any:
-    """Give each hand twice the weight that it beats, plus that which it ties. Return the total."""
-    total, mine, theirs = spread(0.0), _FIRST, _FIRST
-    while True:
-        rank, first = own[mine].rank, mine
-        while other[theirs].rank < rank:
-            total += _count_in(room, other[theirs])
-            theirs += _NEXT
-        if rank == LAST_RANK:
-            return total
-        while own[mine].rank == rank:
-            store(room.earned, 0, own[mine].place, _unblocked(total, room.by_card, own[mine]))
-            mine += _NEXT
-        while other[theirs].rank == rank:
-            total += _count_in(room, other[theirs])
-            theirs += _NEXT
-        while first < mine:
-            hand = own[first]
-            beaten = load(room.earned, 0, hand.place)
-            store(room.earned, 0, hand.place, beaten + _unblocked(total, room.by_card, hand))
-            first += _NEXT
-
-
-@_compiled
-def _settle_leaves(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
-    own, opposing = seat.ranked[board], other.ranked[board]
-    for row in range(len(seat.entries) + seat.regrets.shape[1]):
-        for column in range(0, len(own) - 1, LANES):
-            store(room.worth, row, column, spread(0.0))
-    for first in range(0, len(seat.leaves), LANES):
-        for column in range(0, len(opposing) - 1, LANES):
-            rows_to_lanes(room.reach, seat.opposing, first, column, room.arriving)
-        for card in range(len(room.by_card)):
-            store(room.by_card, 0, card * LANES, spread(0.0))
-        shown, total = first < seat.showdowns, spread(0.0)
-        if shown:
-            total = _sweep_ranks(own, opposing, room)
-        else:
-            for place in range(len(opposing) - 1):
-                total += _count_in(room, opposing[place])
-        level, swing = load(seat.stakes, 0, first), load(seat.stakes, 1, first)
-        for place in range(len(own) - 1):
-            hand = own[place]
-            met = _unblocked(total, room.by_card, hand)
-            # The very same hand was taken out once for each of its cards.
-            earned = level * (met + load(room.arriving, 0, hand.twin))
-            if shown:
-                earned += swing * (load(room.earned, 0, hand.place) - met)
-            store(room.earned, 0, hand.place, earned)
-        for column in range(0, len(own) - 1, LANES):
-            add_lanes_to_rows(room.worth, seat.leaves, first, column, room.earned)
-
-
 @_compiled
 def go_down(
     seat: Seat, other: Seat, board: int, before: Scratch, room: Scratch, pace: Pace
@@ -242,7 +93,7 @@ def go_down(
         _play_regrets(other, board, room, pace)
     else:
         _play_average(other, board, room)
-    _settle_leaves(seat, other, board, room)
+    settle_leaves(seat, other, board, room)
 
 
 @step

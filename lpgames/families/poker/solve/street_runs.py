@@ -84,14 +84,8 @@ def by_street_cfr(layout: Layout, locks: LockTable, attempt: Attempt) -> Iterato
 
 def _improve(solver: "StreetCfr", target: float, pot: float, most: float) -> Iterator[None]:
     """Iterate, and pause whenever the gap is within the target, and at the end."""
-    due, told, milestone, best_then, best = (
-        _FIRST_CHECK,
-        time.monotonic(),
-        _STALL_FROM // 2,
-        math.inf,
-        math.inf,
-    )
-    aim = target
+    aim, due, told = target, _FIRST_CHECK, time.monotonic()
+    milestone, best_then, best = _STALL_FROM // 2, math.inf, math.inf
     with progress.task("CFR iterations") as advance:
         while solver.iterations < most:
             while solver.iterations < due:
@@ -111,5 +105,6 @@ def _improve(solver: "StreetCfr", target: float, pot: float, most: float) -> Ite
                     break
                 milestone, best_then = 2 * due, best
             growth = (gap / aim) ** (1 / _DECAY) if aim > 0 else 2
+            growth = growth if growth < 1.2 else growth**0.6  # A far guess often overshoots.
             due = math.ceil(due * min(max(growth, 1.04), 2))
     yield

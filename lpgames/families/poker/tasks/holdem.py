@@ -75,12 +75,9 @@ class HoldemSpot:
             return self.certify(reached._replace(interrupted=True))
         for strategy in policy:
             strategy.outlook = outlook
-        verdict = replace(
-            verdict,
-            tolerance=max(tolerance, 1.000001 * float(verdict.nash_conv or 0))
-            if interrupted
-            else tolerance,
-        )
+        if interrupted:
+            tolerance = max(tolerance, 1.000001 * float(verdict.nash_conv or 0))
+        verdict = replace(verdict, tolerance=tolerance)
         gains = [float(gain) for gain in verdict.gains or ()]
         evidence = _EVIDENCE
         if self._game.constant_sum is None and gains:

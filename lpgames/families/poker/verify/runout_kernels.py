@@ -8,9 +8,13 @@ its first action and the number of actions. The strategy's own rows leave out th
 import numpy as np
 
 from lpgames.core.arrays import Array, Floats, Ints
-from lpgames.core.compiled import kernel_with
+from lpgames.core.compiled import kernel_with, step
+
+_EVERYONE = 52
+"""The row of the running sums, after those for the holders of each card, that has all hands."""
 
 _compiled = kernel_with(error_model="numpy")
+_in_place = kernel_with(_nrt=False)
 
 
 @_compiled
@@ -72,58 +76,78 @@ def add_leaves(
     A leaf has two `rows`, the player's and the opponent's, and two `payoffs`: that of a tie, and
     what a win adds. Hands come as their order of strength, their strengths and their cards.
     """
-    (order, strengths, held), (their_order, their_strengths, their_cards) = hands, opposing
-    count, shown = len(rows), payoffs[:, 1].any()
-    arriving, earned = np.zeros((len(their_order) + 1, count)), np.zeros((len(order), count))
+    count, heights = len(rows), (len(opposing[0]) + 1, len(hands[0]))
+    arriving, earned = np.zeros((heights[0], count)), np.zeros((heights[1], count))
+    sums = np.zeros((_EVERYONE + 1, count))
     for leaf in range(count):
         source = reach[rows[leaf, 1]]
-        for hand in range(len(their_order)):
+        for hand in range(len(source)):
             arriving[hand, leaf] = source[hand]
-    # Running sums: `everyone` over the hands so far, and `holders` over those with each card.
-    everyone, holders = np.zeros(count), np.zeros((52, count))
-    below = level = 0
-    for place in range(len(their_order) + 1):
-        last = place == len(their_order)
-        strength = 1 << 30 if last else their_strengths[their_order[place]]
-        while shown and below < len(order) and strengths[order[below]] <= strength:
-            _add_unblocked(earned[order[below]], everyone, holders, held[order[below]])
-            below += 1
-        while shown and level < len(order) and strengths[order[level]] < strength:
-            _add_unblocked(earned[order[level]], everyone, holders, held[order[level]])
-            level += 1
-        if not last:
-            hand = their_order[place]
-            weights, high, low = (
-                arriving[hand],
-                holders[their_cards[hand, 0]],
-                holders[their_cards[hand, 1]],
-            )
-            for leaf in range(count):
-                everyone[leaf] += weights[leaf]
-                high[leaf] += weights[leaf]
-                low[leaf] += weights[leaf]
-    ties, wins = payoffs[:, 0].copy(), payoffs[:, 1].copy()
-    for hand in range(len(order)):
-        high, low, same, own = (
-            holders[held[hand, 0]],
-            holders[held[hand, 1]],
-            arriving[twins[hand]],
-            earned[hand],
-        )
-        for leaf in range(count):
-            met = everyone[leaf] - high[leaf] - low[leaf]
-            own[leaf] = ties[leaf] * (met + same[leaf]) + wins[leaf] * (own[leaf] - met)
+    _sweep(hands, opposing, payoffs[:, 1].any(), arriving, sums, earned)
+    _pay(hands[2], twins, payoffs[:, 0].copy(), payoffs[:, 1].copy(), arriving, sums, earned)
     for leaf in range(count):
         target = worth[rows[leaf, 0]]
-        for hand in range(len(order)):
+        for hand in range(len(target)):
             target[hand] += earned[hand, leaf]
 
 
-@kernel_with(_nrt=False, forceinline=True)
-def _add_unblocked(target: Floats, everyone: Floats, holders: Floats, held: Array) -> None:
-    high, low = holders[held[0]], holders[held[1]]
+@_in_place
+def _sweep(
+    hands: tuple[Array, Array, Array],
+    opposing: tuple[Array, Array, Array],
+    shown: bool,
+    arriving: Floats,
+    sums: Floats,
+    earned: Floats,
+) -> None:
+    """Keep running `sums` by card, and add to `earned` what is weaker and what is no stronger."""
+    (order, strengths, held), (their_order, their_strengths, their_cards) = hands, opposing
+    below = level = 0 if shown else len(order)
+    for place in range(len(their_order) + 1):
+        last = place == len(their_order)
+        strength = 1 << 30 if last else their_strengths[their_order[place]]
+        while below < len(order) and strengths[order[below]] <= strength:
+            _add_unblocked(earned[order[below]], sums, held[order[below]])
+            below += 1
+        while level < len(order) and strengths[order[level]] < strength:
+            _add_unblocked(earned[order[level]], sums, held[order[level]])
+            level += 1
+        if not last:
+            hand = their_order[place]
+            _add(sums[_EVERYONE], arriving[hand])
+            _add(sums[their_cards[hand, 0]], arriving[hand])
+            _add(sums[their_cards[hand, 1]], arriving[hand])
+
+
+@step
+def _add(target: Floats, weights: Floats) -> None:
+    for leaf in range(len(target)):
+        target[leaf] += weights[leaf]
+
+
+@step
+def _add_unblocked(target: Floats, sums: Floats, held: Array) -> None:
+    everyone, high, low = sums[_EVERYONE], sums[held[0]], sums[held[1]]
     for leaf in range(len(target)):
         target[leaf] += everyone[leaf] - high[leaf] - low[leaf]
+
+
+@_in_place
+def _pay(
+    held: Array,
+    twins: Ints,
+    ties: Floats,
+    wins: Floats,
+    arriving: Floats,
+    sums: Floats,
+    earned: Floats,
+) -> None:
+    for hand in range(len(held)):
+        everyone, high, low = sums[_EVERYONE], sums[held[hand, 0]], sums[held[hand, 1]]
+        same, own = arriving[twins[hand]], earned[hand]
+        for leaf in range(len(own)):
+            met = everyone[leaf] - high[leaf] - low[leaf]
+            own[leaf] = ties[leaf] * (met + same[leaf]) + wins[leaf] * (own[leaf] - met)
 
 
 @_compiled

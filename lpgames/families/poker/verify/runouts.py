@@ -112,20 +112,20 @@ class RunoutVerifier:
     """Judges any number of strategies in one spot. Nobody may deviate where `locks` apply."""
 
     def __init__(self, game: RangeGame, locks: LockTable) -> None:
-        self._game, self._locks, self._layout = game, locks, Layout(game)
-        self._rules = _read_rules(game)
+        self.game, self.locks, self.layout = game, locks, Layout(game)
+        self.rules = _read_rules(game)
         hands = game.hand_lists
-        self._cards = [np.array(listed.cards, dtype=np.uint64) for listed in hands]
+        self.cards = [np.array(listed.cards, dtype=np.uint64) for listed in hands]
         self._weights = [(np.array(own.weights) / max(own.weights)).astype(float) for own in hands]
-        self._twins = []
+        self.twins = []
         for own, other in zip(hands, hands[::-1], strict=True):
             columns = {hand: column for column, hand in enumerate(other.cards)}
-            self._twins.append(np.array([columns.get(hand, len(columns)) for hand in own.cards]))
-        boards = sorted({tuple(sorted(dealt)) for dealt in self._layout.runouts(game.streets - 1)})
-        self._showdown_of = {dealt: row for row, dealt in enumerate(boards)}
+            self.twins.append(np.array([columns.get(hand, len(columns)) for hand in own.cards]))
+        boards = sorted({tuple(sorted(dealt)) for dealt in self.layout.runouts(game.streets - 1)})
+        self.showdown_of = {dealt: row for row, dealt in enumerate(boards)}
         full = [game.board_cards + dealt for dealt in boards]
-        self._strengths = [strength_table(full, listed.cards) for listed in hands]
-        self._orders = [table.argsort(axis=1).astype(np.uint64) for table in self._strengths]
+        self.strengths = [strength_table(full, listed.cards) for listed in hands]
+        self.orders = [table.argsort(axis=1).astype(np.uint64) for table in self.strengths]
         masks = [(1 << np.array(listed.cards)).sum(axis=1) for listed in hands]
         self._total = float(
             self._weights[0] @ (masks[0][:, None] & masks[1] == 0) @ self._weights[1]
@@ -134,16 +134,16 @@ class RunoutVerifier:
     @property
     def rounding(self) -> float:
         """A bound on the error of a value. Blocked weight is added and taken out again."""
-        terms = 4 * sum(map(len, self._weights)) + 2 * len(self._game.tree) + 300
+        terms = 4 * sum(map(len, self._weights)) + 2 * len(self.game.tree) + 300
         cancelling = 6 * float(self._weights[0].sum() * self._weights[1].sum())
-        error = terms * float(np.finfo(float).eps) * float(self._game.largest_pot)
+        error = terms * float(np.finfo(float).eps) * float(self.game.largest_pot)
         return error * cancelling / max(self._total, 1e-300)
 
     def check(
         self, policy: Mapping[int, RunoutStrategy], tolerance: float
     ) -> tuple[Verdict, Outlook | None]:
         """Judge a profile, or find what a lone strategy guarantees."""
-        if self.rounding > 1e-6 * float(self._game.stakes):
+        if self.rounding > 1e-6 * float(self.game.stakes):
             raise CertificationError(
                 "Rounding could sway this check: the stack is too many pots, or the weights of the "
                 "hands that can meet are too far below the largest."
@@ -161,7 +161,7 @@ class RunoutVerifier:
             float(w @ own.best[0]) / self._total
             for w, own in zip(self._weights, found, strict=True)
         ]
-        total = self._game.constant_sum
+        total = self.game.constant_sum
         if len(policy) == 1:
             (player,) = policy
             assert total is not None
@@ -184,12 +184,12 @@ class _Walk:
     """One walk over every runout. A player who has no strategy plays every action alike."""
 
     def __init__(self, verifier: RunoutVerifier, policy: Mapping[int, RunoutStrategy]) -> None:
-        self._verifier, self._policy, self._game = verifier, policy, verifier._game
+        self._verifier, self._policy, self._game = verifier, policy, verifier.game
         self._ahead: dict[Dealt, list[Floats]] = {}
 
     def outlook(self) -> Outlook:
         streets = [
-            self._verifier._layout.runouts(street) for street in range(self._game.streets - 1)
+            self._verifier.layout.runouts(street) for street in range(self._game.streets - 1)
         ]
         return Outlook(
             [
@@ -199,8 +199,8 @@ class _Walk:
         )
 
     def visit(self, dealt: Dealt, arriving: list[Floats]) -> list[_Found]:
-        verifier, rules = self._verifier, self._verifier._rules[len(dealt)]
-        present = [verifier._layout.unblocked(player, dealt).astype(float) for player in (0, 1)]
+        verifier, rules = self._verifier, self._verifier.rules[len(dealt)]
+        present = [verifier.layout.unblocked(player, dealt).astype(float) for player in (0, 1)]
         moves, held = zip(*(self._moves(p, dealt, present[p]) for p in (0, 1)), strict=True)
         reach = [
             np.empty((own.height, len(hands))) for own, hands in zip(rules, present, strict=True)
@@ -214,10 +214,9 @@ class _Walk:
             if rules[0].deals
             else None
         )
-        row = verifier._showdown_of.get(tuple(sorted(dealt)), 0)
+        row = verifier.showdown_of.get(tuple(sorted(dealt)), 0)
         hands = [
-            (verifier._orders[p][row], verifier._strengths[p][row], verifier._cards[p])
-            for p in (0, 1)
+            (verifier.orders[p][row], verifier.strengths[p][row], verifier.cards[p]) for p in (0, 1)
         ]
         chance = 1 / np.prod(self._game.unseen_cards - np.arange(len(dealt)))
         found = []
@@ -230,7 +229,7 @@ class _Walk:
                     reach[1 - player],
                     hands[player],
                     hands[1 - player],
-                    verifier._twins[player],
+                    verifier.twins[player],
                     worth,
                 )
             best = worth.copy()
@@ -261,7 +260,7 @@ class _Walk:
 
     def _deal(self, dealt: Dealt, arriving: list[Floats]) -> list[_Found]:
         """Take the mean over the next card, which is in neither hand."""
-        runouts = [(*dealt, card) for card in self._verifier._layout.deck if card not in dealt]
+        runouts = [(*dealt, card) for card in self._verifier.layout.deck if card not in dealt]
         sums = [[np.zeros_like(own), np.zeros_like(own)] for own in arriving]
         gains = [_Gain(), _Gain()]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -281,7 +280,7 @@ class _Walk:
 
     def _moves(self, player: int, dealt: Dealt, present: Floats) -> tuple[Floats, Floats]:
         """Give the probabilities on a board, and the locked ones if there are any."""
-        rules, locks = self._verifier._rules[len(dealt)][player], self._verifier._locks
+        rules, locks = self._verifier.rules[len(dealt)][player], self._verifier.locks
         moves = np.empty((rules.height - rules.entering, len(present)))
         weights: Array
         if (strategy := self._policy.get(player)) is None:
