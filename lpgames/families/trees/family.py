@@ -87,6 +87,10 @@ class Trees(Family[Profile, Proof]):
         quantal_row = row(
             "logit", quantal.by_quantal_response, [needs.perfect_recall], ["rationality", "fit"]
         )
+        induction = row(
+            "backward-induction", nash.by_backward_induction, [needs.perfect_information]
+        )
+        pure = row("enumeration", many_players.by_pure_search, [needs.perfect_recall], listing)
         cfr = many_players.by_cfr if many else zero_sum.by_cfr
         enumeration = many_players.by_supports if many else nash.by_enumeration
         return [
@@ -98,12 +102,13 @@ class Trees(Family[Profile, Proof]):
                 ["lock", *compared],
                 [one.name for one in programs],
             ),
-            row("backward-induction", nash.by_backward_induction, [needs.perfect_information]),
+            induction,
             row("best-response", nash.by_best_response, [needs.one_player]),
             row("lemke", credibly(nash.by_lemke), pair),
             row("logit", many_players.by_logit, [needs.perfect_recall]),
             row("enumeration", enumeration, [needs.many_or(*pair)], [*listing, *compared]),
-            concept("pure", many_players.by_pure_search, recall, options=listing),
+            replace(induction, concept="pure"),
+            replace(pure, concept="pure"),
             concept("subgame-perfect", refinements.by_subgames, recall, options=["exact"]),
             concept(
                 "sequential", refinements.by_sequential_limit, needs.tree, recall, options=["exact"]
@@ -148,8 +153,10 @@ class Trees(Family[Profile, Proof]):
     def defaults(
         self, valid: Sequence[Method[Profile]], options: Options
     ) -> Sequence[Method[Profile]]:
-        """Prefer backward induction. Lists and CFR serve only what nothing else takes."""
-        rank = {"backward-induction": -1, "enumeration": 1, "cfr": 2}
+        """Prefer backward induction, and put CFR last. List all equilibria only when asked to."""
+        if not options.all_equilibria:
+            valid = [row for row in valid if (row.name, row.concept) != ("enumeration", NASH)]
+        rank = {"backward-induction": -1, "cfr": 1}
         return sorted(valid, key=lambda row: rank.get(row.name, 0))[:1]
 
     def traits(self) -> Traits:

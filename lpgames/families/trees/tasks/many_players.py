@@ -26,7 +26,6 @@ from lpgames.errors import CertificationError, TooLargeError, UnsupportedError, 
 from lpgames.families.trees.model.names import infoset_title, player_title
 from lpgames.families.trees.solve import logit, supports
 from lpgames.families.trees.solve.agent_form import AgentForm, TableAgents
-from lpgames.families.trees.solve.induction import subgame_perfect_policy
 from lpgames.families.trees.solve.nash import MOST_CELLS, table_form
 from lpgames.families.trees.solve.normal_form import count_strategies
 from lpgames.families.trees.tasks.forms import Forms, ProvenTable, table_policy
@@ -60,15 +59,12 @@ def credible_pure(forms: Forms, most_cells: int = _PURE_CELLS_UNASKED) -> Iterat
     form = _pure_table(forms, most_cells)
     for cell in supports.pure_equilibria(form.table)[:_PURE_TRIES]:
         if policy := forms.mended(form.policy(_pure_mixes(form.table, cell))):
-            yield Profile(policy, method="pure")
+            yield Profile(policy, method="enumeration")
 
 
 def by_pure_search(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Propose a pure equilibrium, if possible a credible one, or all of them."""
     listing = attempt.options.all_equilibria
-    if not listing and forms.all_seen:
-        yield Profile(subgame_perfect_policy(forms.game))
-        return
     form = _pure_table(forms, MOST_PURE_CELLS)
     table, cells = form.table, supports.pure_equilibria(form.table)
     if not len(cells):
