@@ -85,7 +85,7 @@ class Poker(Family[Profile | Reached, Proof]):
         if self._factored:
             lp = Method("sequence", self._by_lp, options=_LP_OPTIONS, checked_by=(*by_trees, "cfr"))
             rows.insert(0, lp)
-        if _table_cells(self._game) > MOST_CELLS:
+        if self._factored and _table_cells(self._game) > MOST_CELLS:
             # A refusal falls through to trees, which would walk any tree that is within its limit.
             rows.append(Method("normal", _refuse_table, options=_LP_OPTIONS, refuses=_past_trees))
         return rows
@@ -212,7 +212,7 @@ class Poker(Family[Profile | Reached, Proof]):
 
 def _table_cells(game: BettingGame) -> float:
     """Count the cells of the reduced normal form, or give infinity for a vast number."""
-    cells = math.inf if game.tree[-1].street else 1.0
+    cells = 1.0
     for player, listed in enumerate(game.hand_lists):
         ways = [1.0] * len(game.tree)
         for position, node in reversed(list(enumerate(game.tree))):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import lpgames
@@ -115,6 +116,8 @@ def test_the_turn_benchmark(root, reference, cli, tmp_path):
     assert lower < float(reference("holdem", "turn-benchmark.toml")) < upper <= lower + 1
     assert cli("verify", tmp_path / "run", "--json").json["bounds"] == pytest.approx([lower, upper])
     assert cli("verify", tmp_path / "run", "--tolerance=0.01").status == 1
+    opening = pd.read_csv(tmp_path / "run/strategy.csv").query("not infoset.str.contains(':')")
+    assert np.average(opening.equity, weights=opening.reach) == pytest.approx(0.530603, abs=1e-6)
 
 
 def test_a_tiny_turn_goes_to_the_lp_and_cfr_agrees():
