@@ -1,14 +1,24 @@
 """Can't Stop: the anchor solver against a plain scalar kernel, and the other timed promises."""
 
+import math
+import random
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
+import numpy as np
 from harness import Row, timed
 from plain_cant_stop import plain_value
 
 import lpgames
 from lpgames.catalog import CantStop
+from lpgames.families.cant_stop.solve import boxes, newton
+from lpgames.families.cant_stop.solve.blocks import Sweeper
+from lpgames.families.cant_stop.solve.lanes import LANES
+from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
+from lpgames.families.cant_stop.solve.plan import make_plan, turn_states
 from lpgames.studies.cant_stop import PUBLISHED
 
 
@@ -48,10 +58,53 @@ def published_boards() -> Iterator[Row]:
     yield Row("Can't Stop, the ten published boards", total, "60 s", total < 60)
 
 
+def estimated_seconds(game: CantStop) -> float:
+    """Give the time on two cores that the command would print."""
+    return make_plan(game, Layout(game.heights, game.columns_to_win), 2e-5).core_seconds / 2
+
+
+def sampled_official_seconds(blocks: int = 8, batches: int = 60) -> float:
+    """Time runs of batches in random official blocks, and scale that by states to two cores.
+
+    The blocks below hold made-up values, and each batch takes the usual two sweeps.
+    """
+    layout, generator = Layout(CantStop().heights, 3), random.Random(0)
+    made_up = partial(np.full, math.prod(layout.block_shape), 3, np.float32)
+    seconds = states = 0.0
+    for key in generator.sample(list(layout.kept_keys()), blocks):
+        sweeper = Sweeper(layout, key, made_up(), lambda lower: made_up())
+        block, turn, (order, starts, places) = sweeper._block, sweeper._turn, sweeper._batches
+        first, turn.bust[:] = generator.randrange(len(starts) - batches), 4
+        for start, end in pairwise(starts[first : first + batches]):
+            turn.anchors[:] = order[np.minimum(start + np.arange(LANES), end - 1)]
+            if (needed := boxes.measure_turn(block, turn)) > 0:
+                began = time.thread_time()
+                boxes.gather_stops(block, places, turn, sweeper._fine.stops, needed)
+                newton._sweep_roughly(turn, sweeper._rough, needed)
+                newton._sweep_finely(turn, sweeper._fine, needed)
+                seconds += time.thread_time() - began
+                states += sum(map(marker_placements, turn.remaining.T[: end - start].tolist()))
+    solved = sum(turn_states(layout)) * layout.blocks / layout.blocks_with_mirrors
+    return seconds / states * solved / 2
+
+
+def long_runs() -> Iterator[Row]:
+    game = CantStop(sides=5, length=2)
+    seconds, solution = timed(partial(lpgames.solve, game))
+    assert abs(solution.values[0] - 3.395564) < 1e-5
+    note = f"The command estimates {estimated_seconds(game):.0f} s."
+    yield Row("Can't Stop, sides 5, length 2", seconds, "14 s", seconds < 14, note=note)
+    seconds = estimated_seconds(CantStop())
+    note = f"A timed sample of its batches gives {sampled_official_seconds() / 3600:.0f} hours."
+    work = "Can't Stop, the official board, projected"
+    yield Row(work, seconds, "15 hours", seconds < 15 * 3600, note=note)
+
+
 def rows() -> Iterator[Row]:
     warm_up()
     yield from against_the_plain_kernel()
     yield from published_boards()
+    yield from long_runs()
     seconds, solution = timed(partial(lpgames.solve, CantStop(sides=3, length=1, players=2)))
     assert abs(solution.values[0] - 0.7600690642) < 1e-9
     yield Row("Can't Stop, two players, sides 3, length 1", seconds, "30 s", seconds < 30)

@@ -29,9 +29,9 @@ def test_a_solver_that_overlooks_moves_is_caught(game, method, monkeypatch):
 
 
 def test_a_fast_kernel_with_wrong_odds_is_caught(monkeypatch):
-    sound = blocks.recipes(2)
-    skewed = sound._replace(last_weights=0.99 * sound.last_weights)
-    monkeypatch.setattr(blocks, "recipes", lambda sides: skewed)
+    skewed = 0.99 * blocks.last_marker_weights(2)
+    monkeypatch.setattr(blocks, "last_marker_weights", lambda sides: skewed)
+    monkeypatch.setattr(blocks, "_spread_weights", blocks._spread_weights.__wrapped__)
     with pytest.raises(CertificationError, match="failed its check"):
         lpgames.solve(CantStop(2, 2))
 

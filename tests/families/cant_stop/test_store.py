@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import CancelledError
 from contextlib import nullcontext
+from dataclasses import replace
 from unittest.mock import Mock
 
 import numpy as np
@@ -18,8 +19,10 @@ from lpgames.catalog import CantStop
 from lpgames.core import progress
 from lpgames.errors import CertificationError, InputError, TooLargeError
 from lpgames.families.cant_stop.solve import schedule
-from lpgames.families.cant_stop.solve.solitaire import Resources, solve_table
-from lpgames.families.cant_stop.solve.store import Store
+from lpgames.families.cant_stop.solve.layout import Layout
+from lpgames.families.cant_stop.solve.plan import make_plan
+from lpgames.families.cant_stop.solve.solitaire import Resources, largest_residual, solve_table
+from lpgames.families.cant_stop.solve.store import Store, writing
 from lpgames.families.cant_stop.solve.table import Table
 
 GAME = CantStop(sides=3, length=3)
@@ -152,6 +155,44 @@ def test_a_second_run_is_kept_out(tmp_path):
         solved(tmp_path)
 
 
+@pytest.mark.filterwarnings("ignore:flock not supported")
+def test_a_folder_without_locks_takes_a_store(tmp_path, expected, monkeypatch):
+    fcntl = pytest.importorskip("fcntl")
+    monkeypatch.setattr(fcntl, "flock", Mock(side_effect=OSError(errno.ENOSYS, "No locks")))
+    with FileLock(tmp_path / "lock"), pytest.raises(InputError, match="Another run"):
+        solved(tmp_path)
+    assert (solved(tmp_path) == expected).all()
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_block_that_comes_back_with_other_digits_unsettles_those_above(
+    tmp_path, monkeypatch, interrupted
+):
+    resources, solve = Resources(store=tmp_path, block_entries=300), Table._solve
+
+    def solving_high(table, key):
+        """Another processor, whose values sit near the far edge of what is allowed."""
+        closely = Table(replace(table.plan, residual=table.plan.residual / 10), table.store)
+        values = solve(closely, key)
+        return values + np.float32(0.8 * table.plan.residual) * (values > 0)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Table, "_solve", solving_high)
+        first = solve_table(GAME, GAME.heights, 2e-5, resources)
+    assert largest_residual(first, resources) <= first.plan.residual
+    for chunk in sorted(tmp_path.glob("c.*"))[:-1]:
+        chunk.write_bytes(b"")
+    if interrupted:
+        with monkeypatch.context() as patch:
+            patch.setattr(Table, "settle", Mock(side_effect=KeyboardInterrupt))
+            with pytest.raises(KeyboardInterrupt):
+                solved(tmp_path)
+        assert largest_residual(Table(first.plan, Store(tmp_path)), resources) > first.plan.residual
+    table = solve_table(GAME, GAME.heights, 2e-5, resources)
+    assert largest_residual(table, resources) <= table.plan.residual
+    assert len(contents(tmp_path)) == 11
+
+
 def test_a_full_disk_loses_nothing(tmp_path, expected, solves):
     replace, renames = os.replace, iter(range(4))
 
@@ -205,17 +246,19 @@ def test_a_changed_value_fails_the_cross_check_though_its_checksum_is_good(tmp_p
         lpgames.solve(GAME, store=tmp_path, cross_check=True)
 
 
-def test_a_cluster_survives_a_lost_worker(tmp_path, expected, solves, monkeypatch):
-    distributed = pytest.importorskip("distributed")
+def local_cluster(**settings):
+    return pytest.importorskip("distributed").LocalCluster(
+        host="127.0.0.1",
+        dashboard_address=None,
+        silence_logs=100,
+        threads_per_worker=1,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        **settings,
+    )
 
-    local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
-    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(
-            n_workers=2, threads_per_worker=1, scheduler_kwargs=scheduler, **local
-        ) as cluster,
-        distributed.Client(cluster) as client,
-    ):
+
+def test_a_cluster_survives_a_lost_worker(tmp_path, expected, solves, monkeypatch):
+    with local_cluster(n_workers=2) as cluster, cluster.get_client() as client:
         victim, finished = min(client.run(os.getpid).values()), []
 
         def advance(amount):
@@ -233,6 +276,31 @@ def test_a_cluster_survives_a_lost_worker(tmp_path, expected, solves, monkeypatc
         monkeypatch.setattr(schedule, "wait", Mock(side_effect=CancelledError))
         with pytest.raises(OSError, match="are safe"):
             solved(tmp_path, scheduler=cluster.scheduler_address)
+
+
+def test_a_scheduler_without_workers_is_explained(tmp_path, expected, monkeypatch):
+    with local_cluster(n_workers=0, processes=False, protocol="tcp", memory_limit=0) as cluster:
+        log = Mock(**{"info.side_effect": lambda message: cluster.scale(1)})
+        monkeypatch.setattr(schedule, "log", log)
+        monkeypatch.setattr(schedule, "_QUIET_SECONDS", 0.1)
+        assert (solved(tmp_path, scheduler=cluster.scheduler_address) == expected).all()
+    log.info.assert_called_once()
+    assert "has no workers" in log.info.call_args.args[0]
+
+
+def test_a_worker_keeps_its_blocks_within_its_memory_limit(tmp_path, monkeypatch):
+    distributed, game = pytest.importorskip("distributed"), CantStop()
+    plan = make_plan(game, Layout(game.heights, 3), 2e-5)
+    worker = Mock(**{"state.nthreads": 4, "monitor.get_process_memory.return_value": 200_000_000})
+    monkeypatch.setattr(distributed, "get_worker", lambda: worker)
+    with writing(tmp_path, plan, 2e-5):
+        worker.memory_manager.memory_limit = 8e9
+        table, turns = schedule._open_on_worker(tmp_path, 10**11)
+        assert [turns.acquire(blocking=False) for _ in range(3)] == [True, True, False]
+        assert 4e9 < (table._capacity + plan.reach) * plan.block_bytes < 0.7 * 8e9
+        worker.memory_manager.memory_limit = 3e9
+        with pytest.raises(TooLargeError, match=r"limit of 3\.00 GB, and needs 3\.\d\d GB"):
+            schedule._open_on_worker(tmp_path, 10**11)
 
 
 def test_a_malformed_scheduler_address_is_refused(tmp_path):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +12,12 @@ from numpy.typing import NDArray
 from lpgames.catalog.cant_stop_moves import Markers
 from lpgames.core.alignment import aligned_zeros
 from lpgames.families.cant_stop.solve.batches import Batches, batches
-from lpgames.families.cant_stop.solve.lanes import LANES
+from lpgames.families.cant_stop.solve.boxes import Block, Turn
+from lpgames.families.cant_stop.solve.lanes import LANES, PARTS
 from lpgames.families.cant_stop.solve.layout import Key, Layout, marker_placements
-from lpgames.families.cant_stop.solve.recipes import recipes
-from lpgames.families.cant_stop.solve.sweep import Block, Sweep, Turn, sweep_block
+from lpgames.families.cant_stop.solve.newton import sweep_block
+from lpgames.families.cant_stop.solve.recipes import last_marker_weights
+from lpgames.families.cant_stop.solve.sweep import Sweep, roll_address
 
 Values: TypeAlias = NDArray[np.floating[Any]]
 """A block's values, in the order of its batches."""
@@ -51,12 +54,19 @@ class Sweeper:
         self._block = self._describe(layout, key, values, fetch)
         corner = self._block.outer + self._block.inner_sizes - 1
         self._turn = _empty_turn(corner)
-        plain = recipes(layout.sides)
-        gains = aligned_zeros(len(self._turn.stops), LANES)
-        slots = aligned_zeros(int(plain.operands.max()) + 1, LANES)
+        states, columns = marker_placements(corner.tolist()) + 1, len(layout.top)
         # The two precisions take turns in one buffer, which halves the load on the cache.
-        self._fine = Sweep(gains, slots, plain)
-        self._rough = Sweep(gains.view(np.complex64), slots.view(np.complex64), plain.with_slopes())
+        gains = aligned_zeros(states + len(corner) ** 2, LANES)
+        stops = aligned_zeros(states, LANES * values.itemsize // 8).view(values.dtype)
+        operands = np.zeros((columns, columns, 2), np.int64)
+
+        def sweep(bust: NDArray[Any]) -> Sweep:
+            weights = _spread_weights(layout.sides, bust.dtype)
+            roll = roll_address((0,) * layout.sides, bust)
+            return Sweep(gains.view(bust.dtype), stops, bust, operands, *weights, roll)
+
+        self._fine = sweep(self._turn.bust)
+        self._rough = sweep(aligned_zeros(LANES).view(np.complex64))
 
     def _describe(
         self, layout: Layout, key: Key, values: Values, fetch: Callable[[Key], Values]
@@ -105,6 +115,14 @@ class Sweeper:
         return TurnGains(gains, self._turn.boxes.copy(), remaining, mirrored)
 
 
+@lru_cache(maxsize=4)
+def _spread_weights(sides: int, dtype: np.dtype[Any]) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    weights = last_marker_weights(sides)
+    spread = aligned_zeros(*weights.shape, LANES // PARTS).view(np.finfo(dtype).dtype)
+    spread[:] = weights[..., None]
+    return spread, (weights > 0) @ (1 << np.arange(weights.shape[-1]))
+
+
 def _strides(shape: Sequence[int]) -> list[int]:
     return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
@@ -112,14 +130,15 @@ def _strides(shape: Sequence[int]) -> list[int]:
 def _empty_turn(corner: NDArray[np.int64]) -> Turn:
     columns, steps = len(corner), int(corner.max()) + 2
     return Turn(
-        anchors=np.zeros(LANES, np.int64),
-        remaining=np.zeros((columns, LANES), np.int64),
+        anchors=np.zeros(LANES, np.uint32),
+        remaining=np.zeros((columns, LANES), np.uint32),
         extents=np.zeros(columns, np.int64),
-        room=np.zeros((columns, steps), np.int64),
+        room=aligned_zeros(steps, columns, LANES).view(np.int64),
         offsets=np.zeros((columns, steps, LANES), np.uint32),
+        indices=aligned_zeros(3, LANES // 2).view(np.uint32),
+        entries=np.zeros((columns, 5), np.int64),
         bits=np.zeros(columns, np.int64),
         boxes=np.zeros(1 << columns - 1, np.int64),
-        stops=aligned_zeros(marker_placements(corner.tolist()) + 1, LANES),
         bust=aligned_zeros(LANES),
         gain=np.zeros(LANES),
         slope=np.zeros(LANES),

@@ -1,47 +1,51 @@
-"""Arithmetic on sixteen anchors at once, as LLVM vectors that compile for any processor.
+"""Arithmetic on several anchors at once, as LLVM vectors that compile for any processor.
 
-A lane has 64 bits, and the dtype of the array that it comes from says what they mean:
+A batch has sixteen lanes. A *row* holds one number for each, and is worked on in *parts* that
+each fill one register. The dtype of a row says what a lane's 64 bits mean:
 
 ``float64``
     A gain.
 ``complex64``
-    A gain as the imaginary part and its slope as the real part, each in single precision.
-
-Either way the gain fills the upper bits, and floats that are not negative sort as integers do. So
-one integer maximum picks the better of two options, and brings its slope along for nothing.
-
-Numba's cache does not notice edits to this file: touch ``sweep.py`` after one.
+    Two gains in single precision, at a low and a high guess. Together they give the slope.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import config, extending, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
+from lpgames.families.cant_stop.solve.recipes import rolls_by_total
+
 LANES = 16
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+PARTS = 2 if "+avx512f" in _FEATURES else 4
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
+_WIDTH = LANES // PARTS
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_BITS = ir.VectorType(_INT64, LANES)
-_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
-_SINGLES = ir.VectorType(ir.FloatType(), LANES)
-_PAIRS = ir.VectorType(ir.FloatType(), 2 * LANES)
+_BITS = ir.VectorType(_INT64, _WIDTH)
+_DOUBLES = ir.VectorType(ir.DoubleType(), _WIDTH)
+_SINGLES, _PAIRS = ir.VectorType(ir.FloatType(), _WIDTH), ir.VectorType(ir.FloatType(), 2 * _WIDTH)
+_ROLL = ir.FunctionType(ir.VoidType(), [_INT64.as_pointer()] * 3)
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Part(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any) -> None:
         self.floats = _DOUBLES if dtype == types.float64 else _PAIRS
-        super().__init__(f"Lanes({dtype})")
+        super().__init__(f"Part({dtype})")
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes: _Lanes) -> None:
-        super().__init__(manager, lanes, _BITS)
+@register_model(_Part)
+class _PartModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, part: _Part) -> None:
+        super().__init__(manager, part, part.floats)
 
 
 def _operation(result: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
@@ -61,105 +65,187 @@ def _operation(result: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]
     return result(*arguments), generate
 
 
-def _at(builder: Any, data: Any, index: Any, kind: Any) -> Any:
-    return builder.gep(builder.bitcast(data, kind.as_pointer()), [index])
+def _at(builder: Any, data: Any, row: Any, part: Any, kind: Any) -> Any:
+    rows = builder.bitcast(data, ir.ArrayType(kind, PARTS).as_pointer())
+    return builder.gep(rows, [row, part], inbounds=True)
 
 
-def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(order))(order))
+def _spread(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, len(order))(order))
+
+
+def _better(builder: Any, first: Any, second: Any) -> Any:
+    if first.type.element == ir.DoubleType():
+        return _call(builder, "maxnum", [first, second], fastmath=("nnan", "nsz"))
+    # Floats that are not negative sort as integers do, and those use the other arithmetic units.
+    words = [builder.bitcast(g, ir.VectorType(_INT32, g.type.count)) for g in (first, second)]
+    return builder.bitcast(builder.select(builder.icmp_signed(">", *words), *words), first.type)
+
+
+def _call(builder: Any, operation: str, vectors: list[Any], **flags: Any) -> Any:
+    kind = vectors[0].type
+    name = f"llvm.{operation}.v{kind.count}{kind.element.intrinsic_name}"
+    signature = ir.FunctionType(kind, [kind] * len(vectors))
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, name), vectors, **flags
+    )
 
 
 @intrinsic
-def load(_: Any, rows: Any, row: Any, usable: Any) -> Any:
-    """Read a row. A lane whose bit is clear in `usable` reads as 0."""
+def load(_: Any, rows: Any, row: Any, part: Any) -> Any:
+    """Read part of a row."""
+    result = _Part(rows.dtype)
 
-    def emit(builder: Any, data: Any, row: Any, usable: Any) -> Any:
-        bits = builder.trunc(usable, ir.IntType(LANES))
-        mask = builder.bitcast(bits, ir.VectorType(ir.IntType(1), LANES))
-        lanes = builder.load(_at(builder, data, row, _BITS), align=8)
-        return builder.select(mask, lanes, _BITS(None))
+    def emit(builder: Any, data: Any, row: Any, part: Any) -> Any:
+        return builder.load(_at(builder, data, row, part, result.floats), align=8)
 
-    return _operation(_Lanes(rows.dtype), (rows, row, usable), emit)
+    return _operation(result, (rows, row, part), emit)
 
 
 @intrinsic
-def store(_: Any, rows: Any, row: Any, lanes: Any) -> Any:
-    """Write a row."""
+def store(_: Any, rows: Any, row: Any, part: Any, gains: Any) -> Any:
+    """Write part of a row."""
 
-    def emit(builder: Any, data: Any, row: Any, lanes: Any) -> None:
-        builder.store(lanes, _at(builder, data, row, _BITS), align=8)
+    def emit(builder: Any, data: Any, row: Any, part: Any, gains: Any) -> None:
+        builder.store(gains, _at(builder, data, row, part, gains.type), align=8)
 
-    return _operation(types.void, (rows, row, lanes), emit)
+    return _operation(types.void, (rows, row, part, gains), emit)
+
+
+@intrinsic
+def usable(_: Any, gains: Any, masks: Any, first: Any, second: Any, part: Any) -> Any:
+    """Set to 0 the lanes that are clear in both of two rows of `masks`."""
+
+    def emit(builder: Any, gains: Any, data: Any, first: Any, second: Any, part: Any) -> Any:
+        rows = (builder.load(_at(builder, data, r, part, _BITS), align=8) for r in (first, second))
+        kept = builder.and_(builder.bitcast(gains, _BITS), builder.or_(*rows))
+        return builder.bitcast(kept, gains.type)
+
+    return _operation(gains, (gains, masks, first, second, part), emit)
 
 
 @intrinsic
 def better(_: Any, first: Any, second: Any) -> Any:
     """Take the larger gain in each lane. One of the two must not be negative."""
-
-    def emit(builder: Any, first: Any, second: Any) -> Any:
-        return builder.select(builder.icmp_signed(">", first, second), first, second)
-
-    return _operation(first, (first, second), emit)
+    return _operation(first, (first, second), _better)
 
 
 @intrinsic
 def add(_: Any, first: Any, second: Any) -> Any:
     """Add lane by lane."""
-
-    def emit(builder: Any, *terms: Any) -> Any:
-        return builder.bitcast(
-            builder.fadd(*(builder.bitcast(t, first.floats) for t in terms)), _BITS
-        )
-
-    return _operation(first, (first, second), emit)
+    return _operation(first, (first, second), lambda builder, *terms: builder.fadd(*terms))
 
 
 @intrinsic
-def add_weighted(_: Any, total: Any, lanes: Any, weights: Any, index: Any) -> Any:
-    """Give ``total + lanes * weights[index]``. A complex weight holds its number in both parts."""
-    floats = total.floats
+def add_weighted(_: Any, total: Any, gains: Any, weights: Any, index: Any) -> Any:
+    """Give ``total + gains * weights[index]``. A weight fills a part, and None is 0."""
 
-    def emit(builder: Any, total: Any, lanes: Any, data: Any, index: Any) -> Any:
-        weight = builder.load(_at(builder, data, index, _INT64))
-        first = builder.insert_element(_BITS(None), weight, _INT32(0))
-        spread = _shuffle(builder, first, first, [0] * LANES)
-        name = f"llvm.fmuladd.v{floats.count}{floats.element.intrinsic_name}"
-        fused = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(floats, [floats] * 3), name
+    def emit(builder: Any, so_far: Any, gains: Any, data: Any, index: Any) -> Any:
+        weight = builder.load(
+            builder.gep(builder.bitcast(data, gains.type.as_pointer()), [index]), align=8
         )
-        terms = [builder.bitcast(term, floats) for term in (lanes, spread, total)]
-        return builder.bitcast(builder.call(fused, terms), _BITS)
+        if total is types.none:
+            return builder.fmul(gains, weight)
+        return _call(builder, "fmuladd", [gains, weight, so_far])
 
-    return _operation(total, (total, lanes, weights, index), emit)
+    return _operation(gains, (total, gains, weights, index), emit)
 
 
 @intrinsic
-def gain_by_stopping(_: Any, like: Any, bust: Any, stops: Any, row: Any) -> Any:
-    """Give ``bust - stops[row]``, whose slope is 1, as lanes for the array `like`."""
+def gain_by_stopping(_: Any, bust: Any, stops: Any, row: Any, part: Any) -> Any:
+    """Give ``bust - stops[row]``."""
+    result, stored = _Part(bust.dtype), _SINGLES if stops.dtype == types.float32 else _DOUBLES
 
-    def emit(builder: Any, _: Any, bust: Any, stops: Any, row: Any) -> Any:
-        gain = builder.fsub(
-            builder.load(_at(builder, bust, _INT64(0), _DOUBLES), align=8),
-            builder.load(_at(builder, stops, row, _DOUBLES), align=8),
-        )
-        if like.dtype == types.complex64:
-            order = [lane + half for lane in range(LANES) for half in (0, LANES)]
-            gain = _shuffle(
-                builder, _SINGLES([1.0] * LANES), builder.fptrunc(gain, _SINGLES), order
-            )
-        return builder.bitcast(gain, _BITS)
+    def emit(builder: Any, bust: Any, stops: Any, row: Any, part: Any) -> Any:
+        stop = builder.load(_at(builder, stops, row, part, stored), align=4)
+        if result.floats == _DOUBLES:
+            stop = builder.fpext(stop, _DOUBLES)
+        else:
+            stop = _spread(builder, builder.fptrunc(stop, _SINGLES), sorted([*range(_WIDTH)] * 2))
+        own = builder.load(_at(builder, bust, _INT64(0), part, result.floats), align=8)
+        return builder.fsub(own, stop)
 
-    return _operation(_Lanes(like.dtype), (like, bust, stops, row), emit)
+    return _operation(result, (bust, stops, row, part), emit)
 
 
 @intrinsic
-def read_value(_: Any, address: Any, index: Any, like: Any) -> Any:
-    """Read an entry of the array at `address`, which has the dtype of `like`."""
-    single = like.dtype == types.float32
+def subtract(_: Any, result: Any, first: Any, second: Any) -> Any:
+    """Put the difference of two rows of 32-bit integers in a third."""
 
-    def emit(builder: Any, address: Any, index: Any, _: Any) -> Any:
-        kind = ir.FloatType() if single else ir.DoubleType()
-        value = builder.load(builder.gep(builder.inttoptr(address, kind.as_pointer()), [index]))
-        return builder.fpext(value, ir.DoubleType()) if single else value
+    def emit(builder: Any, *rows: Any) -> None:
+        result, *terms = (
+            builder.bitcast(r, ir.VectorType(_INT32, LANES).as_pointer()) for r in rows
+        )
+        builder.store(
+            builder.sub(*(builder.load(term, align=4) for term in terms)), result, align=4
+        )
 
-    return _operation(types.float64, (address, index, like), emit)
+    return _operation(types.void, (result, first, second), emit)
+
+
+@intrinsic
+def gather(_: Any, row: Any, address: Any, places: Any, indices: Any) -> Any:
+    """Fill `row` with the entries at ``places[indices]`` of the array at `address`."""
+    words = ir.IntType(row.dtype.bitwidth).as_pointer()
+
+    def emit(builder: Any, row: Any, address: Any, places: Any, indices: Any) -> None:
+        def entry(array: Any, index: Any) -> Any:
+            return builder.load(builder.gep(array, [builder.zext(index, _INT64)]))
+
+        for lane in map(_INT32, range(LANES)):
+            value = entry(builder.inttoptr(address, words), entry(places, entry(indices, lane)))
+            builder.store(value, builder.gep(builder.bitcast(row, words), [lane]))
+
+    return _operation(types.void, (row, address, places, indices), emit)
+
+
+@intrinsic
+def write_roll(_: Any, faces: Any, like: Any) -> Any:
+    """Write out what a roll with a marker to spare is worth, and give that function's address.
+
+    The dice have as many sides as the tuple `faces` has entries. `call_roll` calls the function.
+    """
+    sides, floats = len(faces), _Part(like.dtype).floats
+    kind = ir.VectorType(floats.element, floats.count * PARTS // 2)  # Half a row.
+
+    def emit(caller: Any, *_: Any) -> Any:
+        function = ir.Function(caller.module, _ROLL, f"roll_{sides}_{like.dtype}")
+        gains, operands, result = function.args
+        builder = ir.IRBuilder(function.append_basic_block())
+
+        def operand(low: int, high: int, which: int) -> Any:
+            place = _INT64(2 * (low * (2 * sides - 1) + high) + which)
+            start = builder.gep(lanes, [builder.load(builder.gep(operands, [place]))])
+            return builder.load(builder.bitcast(start, kind.as_pointer()), align=8)
+
+        better = partial(_better, builder)
+
+        with cgutils.for_range(builder, _INT64(2)) as loop:
+            total = kind([0.0] * kind.count)
+            lanes = builder.gep(gains, [builder.mul(loop.index, _INT64(LANES // 2))])
+            for pairs, rolls in rolls_by_total(sides):
+                options = {pair: better(operand(*pair, 0), operand(*pair, 1)) for pair in pairs}
+                by_ways = defaultdict(list)
+                for offered, ways in rolls:
+                    by_ways[ways].append(offered)
+                for ways, alike in by_ways.items():
+                    bests = (reduce(better, map(options.get, offered)) for offered in alike)
+                    weight = kind([ways / sides**4] * kind.count)
+                    total = _call(builder, "fmuladd", [reduce(builder.fadd, bests), weight, total])
+            half = builder.gep(builder.bitcast(result, kind.as_pointer()), [loop.index])
+            builder.store(total, half, align=8)
+        builder.ret_void()
+        return caller.ptrtoint(function, _INT64)
+
+    return _operation(types.int64, (faces, like), emit)
+
+
+@intrinsic
+def call_roll(_: Any, address: Any, gains: Any, operands: Any, result: Any) -> Any:
+    """Put a roll's gain in the row `result`. `Sweep` describes the operands."""
+
+    def emit(builder: Any, address: Any, *arrays: Any) -> None:
+        pointers = [builder.bitcast(array, _INT64.as_pointer()) for array in arrays]
+        builder.call(builder.inttoptr(address, _ROLL.as_pointer()), pointers)
+
+    return _operation(types.void, (address, gains, operands, result), emit)

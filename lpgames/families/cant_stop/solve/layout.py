@@ -144,6 +144,11 @@ class Layout:
         )
         return {self.kept(other) for other in lower if not self.is_won(other)}
 
+    def just_above(self, key: Key) -> set[Key]:
+        """Give the kept blocks one step up."""
+        room = (place for place, steps in enumerate(key) if steps < self.top_key[place])
+        return {self.kept((*key[:place], key[place] + 1, *key[place + 1 :])) for place in room}
+
     def within_a_turn(self, key: Key) -> Iterator[Key]:
         """List the other keys that one turn can reach."""
         for markers in range(1, MARKERS + 1):

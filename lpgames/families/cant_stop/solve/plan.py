@@ -62,6 +62,22 @@ class Plan:
         states = marker_placements(self.layout.top)
         return states * _BYTES_PER_TURN_STATE + self.entries * _BYTES_PER_BLOCK_ENTRY
 
+    def share(self, memory: int, most_threads: int, *, stored: bool) -> tuple[int, int | None]:
+        """Give the most threads that fit in memory, if any do, and how many blocks to keep."""
+        for threads in range(most_threads, 0, -1):
+            fit = (memory - threads * self.scratch_bytes) // self.block_bytes
+            if fit >= self.layout.blocks:
+                return threads, None
+            # Each other thread may still hold blocks that the table has dropped.
+            if stored and fit >= threads * self.reach:
+                return threads, fit - (threads - 1) * self.reach
+        return 0, None
+
+    @property
+    def least_bytes(self) -> int:
+        """What one thread needs, with a store."""
+        return self.reach * self.block_bytes + self.scratch_bytes
+
     @property
     def core_seconds(self) -> float:
         layout, states = self.layout, turn_states(self.layout)

@@ -81,14 +81,20 @@ def _solve_in_store(
         layout = replace(layout, top=game.heights)
     found = existing_store(folder, layout, tolerance)
     plan = found.plan if found else make_plan(game, layout, tolerance)
-    threads = _admit(plan, resources, found.written() if found else ())
+    written = found.written() if found else []
+    threads = _admit(plan, resources, written)
     capacity = _share_memory(plan, resources)[1]
     with writing(folder, plan, tolerance) as store:
         table = Table(store.plan, store, capacity)
         if resources.scheduler:
-            on_cluster(resources.scheduler, table.layout, folder, capacity)
+            on_cluster(resources.scheduler, table.layout, folder, resources.memory)
         else:
             on_threads("Solving", table.layout, table.ensure, threads)
+        with store.settling() as in_doubt:
+            if in_doubt:
+                on_threads(
+                    "Checking above the repaired blocks", table.layout, table.settle, threads
+                )
     return table
 
 
@@ -99,15 +105,7 @@ def largest_residual(table: Table, resources: Resources) -> float:
 
 
 def _share_memory(plan: Plan, resources: Resources) -> tuple[int, int | None]:
-    """Give the most threads that fit in memory, if any do, and how many blocks to keep."""
-    for threads in range(resources.threads, 0, -1):
-        fit = (resources.memory - threads * plan.scratch_bytes) // plan.block_bytes
-        if fit >= plan.layout.blocks:
-            return threads, None
-        # Each other thread may still hold blocks that the table has dropped.
-        if resources.store and fit >= threads * plan.reach:
-            return threads, fit - (threads - 1) * plan.reach
-    return 0, None
+    return plan.share(resources.memory, resources.threads, stored=bool(resources.store))
 
 
 def _admit(plan: Plan, resources: Resources, written: Sequence[Key] = ()) -> int:
@@ -130,11 +128,11 @@ def _admit(plan: Plan, resources: Resources, written: Sequence[Key] = ()) -> int
             f"with {_STORE} DIR and {flag('confirmed')}."
         )
     if not threads:
-        least = plan.reach * plan.block_bytes + plan.scratch_bytes
         without = plan.table_bytes + plan.scratch_bytes
         raise TooLargeError(
             f"The memory cap of {_size(resources.memory)} is too low: this needs "
-            f"{_size(without)}, or {_size(least)} with {_STORE}. Raise it with {flag('memory')}."
+            f"{_size(without)}, or {_size(plan.least_bytes)} with {_STORE}. "
+            f"Raise it with {flag('memory')}."
         )
     if seconds > _WORTH_ANNOUNCING_SECONDS or written:
         log.info(estimate)

@@ -1,7 +1,9 @@
 """A table on disk: one Zarr array, with a chunk for each block.
 
 A chunk is written whole or not at all, and carries a checksum. One that is missing or damaged
-reads as unsolved. Solving is deterministic, so whoever writes a chunk writes the same bytes.
+reads as unsolved. Another processor, device or release may solve a block to other last digits, and
+the residuals above a block hold only for the digits that they were measured with. So a block that
+is written out of turn gets a marker file, which stays until those have been measured again.
 """
 
 import re
@@ -24,6 +26,9 @@ FORMAT = "lpgames/cant-stop"
 VERSION = 1
 
 _LOCK = "lock"
+# Where the file system has no locks, filelock writes the holder's process and host into the file.
+_LOCK_TEXT = re.compile(rb"(\d+\n.+\n(.*\n)?)?")
+_REDONE = ".redone"
 # Zarr writes to such a name, and then renames.
 _UNFINISHED = re.compile(r"(zarr|c[.\d]*)\.[0-9a-f]{32}\.partial")
 
@@ -33,6 +38,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.redone: set[Key] = set()  # The marked blocks that this process knows of.
         try:
             self._array = zarr.open_array(folder, mode="r+")
             facts: dict[str, Any] = dict(self._array.attrs)
@@ -63,6 +69,9 @@ class Store:
 
     def write(self, key: Key, values: NDArray[Any]) -> None:
         try:
+            if any(self._file(k).exists() for k in (key, *self.plan.layout.just_above(key))):
+                self._file(key, _REDONE).touch()
+                self.redone.add(key)
             self._array[self.plan.layout.slices(key)] = values.reshape(self.plan.layout.block_shape)
         except OSError as error:
             raise OSError(
@@ -70,15 +79,21 @@ class Store:
                 "the same command will go on from them."
             ) from error
 
-    def written(self) -> list[Key]:
+    def written(self, ending: str = "") -> list[Key]:
         """List the blocks that have a file, intact or not."""
-        layout = self.plan.layout
+        return [key for key in self.plan.layout.kept_keys() if self._file(key, ending).exists()]
 
-        def name(key: Key) -> str:
-            place = (0 if isinstance(index, slice) else index for index in layout.slices(key))
-            return self._array.metadata.encode_chunk_key(tuple(place))
+    @contextmanager
+    def settling(self) -> Iterator[bool]:
+        """Tell whether any block is marked. The markers go if the ``with`` block ends well."""
+        self.redone = set(self.written(_REDONE))
+        yield bool(self.redone)
+        while self.redone:
+            self._file(self.redone.pop(), _REDONE).unlink(missing_ok=True)
 
-        return [key for key in layout.kept_keys() if (self.folder / name(key)).exists()]
+    def _file(self, key: Key, ending: str = "") -> Path:
+        place = (0 if isinstance(index, slice) else index for index in self.plan.layout.slices(key))
+        return self.folder / (self._array.metadata.encode_chunk_key(tuple(place)) + ending)
 
 
 def store_in(folder: Path) -> Store | None:
@@ -91,9 +106,10 @@ def store_in(folder: Path) -> Store | None:
 
 def _is_left_over(path: Path) -> bool:
     """Tell whether a run that was killed before its first write could have left this file."""
-    return bool(_UNFINISHED.fullmatch(path.name)) or (
-        path.name == _LOCK and not path.stat().st_size
-    )
+    if path.name == _LOCK and path.is_file():
+        with path.open("rb") as file:
+            return bool(_LOCK_TEXT.fullmatch(file.read(1000)))
+    return bool(_UNFINISHED.fullmatch(path.name))
 
 
 def existing_store(folder: Path, layout: Layout, tolerance: float) -> Store | None:

@@ -36,7 +36,7 @@ class Table:
         """Cut an array with an axis for each column into blocks."""
         table = cls(plan)
         for key in plan.layout.kept_keys():
-            table._blocks[key] = values[plan.layout.slices(key)].ravel()[table._batches.order]
+            table.hold(key, values[plan.layout.slices(key)].ravel())
         return table
 
     def block(self, key: Key) -> Values:
@@ -46,12 +46,22 @@ class Table:
                 self._blocks.move_to_end(key)
                 return self._blocks[key]
         stored = self.store.read(key) if self.store else None
-        values = self._solve(key) if stored is None else stored[self._batches.order]
+        return self.save(key, self._solve(key)) if stored is None else self.hold(key, stored)
+
+    def hold(self, key: Key, values: Values) -> Values:
+        """Keep a solved block in memory. It comes in row-major order."""
+        values = values[self._batches.order]
         with self._lock:
-            values = self._blocks.setdefault(key, values)
+            self._blocks[key] = values
             if self._capacity and len(self._blocks) > self._capacity:
                 self._blocks.popitem(last=False)
         return values
+
+    def save(self, key: Key, values: Values) -> Values:
+        """Keep a solved block in the store as well."""
+        if self.store:
+            self.store.write(key, values)
+        return self.hold(key, values)
 
     def _solve(self, key: Key) -> Values:
         values = np.zeros(self.plan.entries, self.plan.dtype)
@@ -60,13 +70,18 @@ class Table:
             raise CertificationError(
                 f"Newton's method left a residual of {left:.3g} in block {key}, above {aim:.3g}."
             )
-        if self.store:
-            self.store.write(key, values[self._batches.places[0]])
-        return values
+        return values[self._batches.places[0]]
 
     def ensure(self, key: Key) -> None:
         """Solve a block, unless the store has it intact."""
         self.block(key)
+
+    def settle(self, key: Key) -> None:
+        """Solve a block again, if one below it was redone and it no longer fits."""
+        layout, redone = self.layout, self.store.redone if self.store else set()
+        in_doubt = any(layout.kept(lower) in redone for lower in layout.within_a_turn(key))
+        if in_doubt and not self.residual(key) <= self.plan.residual:
+            self.save(key, self._solve(key))
 
     def residual(self, key: Key) -> float:
         """Measure afresh the largest residual in a block, rounding included."""
