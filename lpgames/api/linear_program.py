@@ -116,7 +116,8 @@ class LinearProgram:
         The opponent's comes from the prices: it is optimal against a player who is held to the
         constraints. States that a decision process never visits get their optimal action.
         """
-        strategies = self._named.strategies(self._levels, np.nan_to_num(self._posed.prices()))
+        levels = self._named.without_noise(self._levels)
+        strategies = self._named.strategies(levels, np.nan_to_num(self._posed.prices()))
         return tuple(strategies[player] for player in range(self._players))
 
     def to_frame(self) -> "pd.DataFrame":

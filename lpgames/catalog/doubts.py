@@ -6,7 +6,7 @@ layout only if it recognises it, and asks these checks about whatever is left.
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -18,16 +18,20 @@ from lpgames.core.parameters import require_choice
 from lpgames.errors import InputError, flag
 
 _MARGIN = re.compile(
-    r"(?:grand )?totals?|sum|min(?:imum|ima|imax)?|maximin|worst case|security level"
-    r"|expected (?:value|payoff)|(?:row|col|column)s?[ _.]?(?:total|sum|mean|av|min|max)\w*",
+    r"grand totals?|security level|expected (?:value|payoff)|probabilit(?:y|ies)"
+    r"|(?:row|col|column)s?[ _.]?(?:total|sum|mean|av|min|max)\w*",
     re.IGNORECASE,
 )
+_LAST_MARGIN = re.compile(r"totals?|sum|min(?:imum|ima|imax)?|maximin|worst case", re.IGNORECASE)
+_MIX = re.compile(r"[pq]\*?|(?i:(?:prob|prior|weight|freq).*|.*mix)")
 _MAYBE_MARGIN = re.compile(r"min|max|sum|total|mean|av[eg]|worst|best|^all$", re.IGNORECASE)
 _HEADING = re.compile(
-    r"(?:bid|price|quantit|strateg|action|payoff|player|index|name|label)[a-z]*|id|unnamed: 0",
+    r"(?:bid|price|action|payoff|player|name|label)s?|(?:quantit|strateg)(?:y|ies)"
+    r"|index|id|unnamed: 0.*",
     re.IGNORECASE,
 )
 _TRANSITION_WORDS = ("state", "action", "next", "prob", "reward|cost")
+_NAME_TRANSITIONS = "name the columns state, action, next_state, probability and reward"
 _SLASHED = re.compile(r"-?(\d{1,9})/(-?\d{1,9})")
 _FIRST_PLAYER = re.compile(
     r"\b(?:rows?|first|alice|^a|^u ?1|(?:player|firm|payoffs?|matrix|p) ?(?:1|a|i|one))\b"
@@ -162,64 +166,109 @@ def _may_be_labels(lines: Floats, corner: str, edge: str, whole: bool) -> bool:
         return len(first) > 2 or edge == "row"
     even = len(first) > 2 and first[0] >= 0 and steps[0] > 0 and (steps == steps[0]).all()
     apart = len(rest) > 1 and first.min() > abs(rest).max()
-    return bool(corner and (even or apart or len(first) > 4))
+    if corner:
+        return bool(even or apart or len(first) > 4)
+    far_apart = first.min() > 2 * abs(rest).max() or 2 * first.max() < rest.min()
+    return bool(even and len(rest) > 1 and far_apart)
+
+
+def refuse_column_of_labels(payoffs: Floats, heading: str) -> None:
+    """Refuse a column such as ``price`` or ``Unnamed: 0``, behind rows that are merely counted."""
+    if _HEADING.fullmatch(heading) and _may_be_labels(payoffs.T, heading, "column", whole=False):
+        raise DoubtError(
+            f"the column {heading!r:.60} may hold the rows' labels. If so, remove the count "
+            "before it",
+            ("labels=True", "if it is a strategy"),
+        )
 
 
 def refuse_named_margin(name: str, row: int | None = None, *, suspect: bool = False) -> None:
     """Refuse a last row or column by its name. A `suspect` one needs only a hint of a margin."""
-    if _MARGIN.fullmatch(name) or (suspect and _MAYBE_MARGIN.search(name)):
-        raise DoubtError(
-            f"{name!r:.60} looks like a summary of the payoffs, not a strategy. Remove the margins",
-            ("labels=True", "if it is a strategy"),
-            row=row,
-        )
+    named = _MARGIN.fullmatch(name) or _LAST_MARGIN.fullmatch(name)
+    if named or (suspect and _MAYBE_MARGIN.search(name)):
+        raise _margin_doubt(name, row)
+
+
+def _margin_doubt(name: str, row: int | None) -> DoubtError:
+    return DoubtError(
+        f"{name!r:.60} looks like a summary or a mix, not a strategy. Remove the margins",
+        ("labels=True", "if it is a strategy"),
+        row=row,
+    )
 
 
 def refuse_margins(payoffs: Floats, rows: Sequence[str], columns: Sequence[str]) -> None:
     """Keep totals or worst cases from being played as strategies. Labels may be absent."""
-    for names, lines, row in ((columns, payoffs.T, None), (rows, payoffs, len(payoffs) - 1)):
+    for names, lines, across in ((columns, payoffs.T, False), (rows, payoffs, True)):
         if names:
-            refuse_named_margin(names[-1], row)
-            if margin := _computed_margin(names, lines):
-                refuse_named_margin(margin, row, suspect=True)
+            refuse_named_margin(names[-1], len(names) - 1 if across else None)
+            crossed = any(map(_MAYBE_MARGIN.search, (columns if across else rows)[-1:]))
+            for place in _margins(names, lines, crossed=crossed):
+                raise _margin_doubt(names[place], place if across else None)
 
 
-def refuse_list_of_cells(payoffs: Floats) -> None:
-    """Refuse what may be a table with one row a cell, under headings that are not known."""
-    if payoffs.shape[1] not in (3, 4):
-        return
-    sizes = [len(np.unique(payoffs[:, place])) for place in (0, 1)]
-    pairs = len(np.unique(payoffs[:, :2], axis=0))
-    if min(sizes) > 1 and math.prod(sizes) == len(payoffs) == pairs:
-        raise DoubtError(
-            "the first two columns list each pair of their values once, as if each row were one "
-            "cell. If so, name the columns row, column, and payoff or payoff_1, payoff_2",
-            ("layout=zero-sum", "if every number is a payoff"),
+def refuse_lists(payoffs: Floats) -> None:
+    """Refuse what may be a list of cells or of transitions, under headings that are not known."""
+    if _lists_cells(payoffs):
+        doubt = (
+            "the first columns list each combination of their values once, as if each row were "
+            "one cell. If so, name the columns like player_1 and payoff_1"
         )
+    elif _lists_transitions(payoffs):
+        doubt = f"the rows look like a transition list's. If they are, {_NAME_TRANSITIONS}"
+    else:
+        return
+    raise DoubtError(doubt, ("layout=zero-sum", "if every number is a payoff"))
 
 
-def _computed_margin(names: Sequence[str], lines: Floats) -> str | None:
-    """Find a last line such as Max, if the numbers bear its name out."""
-    kept = len(names)
-    while kept > 2 and _MAYBE_MARGIN.search(names[kept - 1]):
-        kept -= 1
-    for name, line in zip(names[kept:], lines[kept:], strict=True):
-        for summary in (np.min, np.max, np.sum, np.mean):
-            # The last entry may be the corner in which two margins meet.
-            agrees = np.isclose(summary(lines[:kept], axis=0), line, rtol=0.005, atol=0.0051)
-            if agrees[: max(len(line) - 1, 2)].all():
-                return name
-    return None
+def _lists_cells(payoffs: Floats) -> bool:
+    height, width = payoffs.shape
+    if width not in (3, 4, 6, 8):
+        return False
+    choices = payoffs[:, : max(2, width // 2)]
+    sizes = [len(np.unique(own)) for own in choices.T]
+    return min(sizes) > 1 and math.prod(sizes) == height == len(np.unique(choices, axis=0))
+
+
+def _lists_transitions(payoffs: Floats) -> bool:
+    """Look for a column that sums to 1 for each state and action in the first two."""
+    if payoffs.shape[1] not in (5, 6):
+        return False
+    groups = np.unique(payoffs[:, :2], axis=0, return_inverse=True)[1].ravel()
+    return len(groups) > groups.max() + 1 > 1 and any(
+        (line > 0).all() and np.allclose(np.bincount(groups, line), 1, atol=0.011)
+        for line in payoffs.T[2:]
+    )
+
+
+def _margins(names: Sequence[str], lines: Floats, *, crossed: bool) -> Iterator[int]:
+    """Find lines such as row_min by their names, and such as Max or p if the numbers agree too."""
+    suspects = {place for place, name in enumerate(names) if _MAYBE_MARGIN.search(name)}
+    if len(names) - len(suspects) < 2:
+        suspects -= {0, 1}
+    others = np.delete(lines, list(suspects), axis=0)
+    ways = (np.min, np.max, np.sum, np.mean) if suspects else ()
+    summaries = [summary(others, axis=0) for summary in ways]
+    compared = slice(max(lines.shape[1] - crossed, 2))  # Where two margins meet, anything goes.
+    for place, (name, line) in enumerate(zip(names, lines, strict=True)):
+        is_mix = _MIX.fullmatch(name) and 0 < min(line) <= max(line) < 1
+        is_summary = place in suspects and any(
+            np.allclose(summary[compared], line[compared], rtol=0.005, atol=0.0051)
+            for summary in summaries
+        )
+        if _MARGIN.fullmatch(name) or is_summary or (is_mix and abs(line.sum() - 1) < 0.011):
+            yield place
 
 
 def refuse_transition_header(names: Sequence[str]) -> None:
     """Refuse a header that reads like a transition list's, though its columns are not known."""
     text = " ".join(names).lower()
     hinted = sum(bool(re.search(word, text)) for word in _TRANSITION_WORDS)
-    if hinted >= 3 or (len(names) >= 4 and {"state", "action"} <= {n.lower() for n in names}):
+    words = {name.lower() for name in names}
+    lettered = len(names) in (5, 6) and {"a", "r"} <= words and words & {"p", "p_ij", "pij"}
+    if hinted >= 3 or lettered or (len(names) >= 4 and {"state", "action"} <= words):
         raise DoubtError(
-            "the header looks like a transition list's. If it is one, name its columns state, "
-            "action, next_state, probability and reward",
+            f"the header looks like a transition list's. If it is one, {_NAME_TRANSITIONS}",
             ("labels=True", "if it is a payoff table"),
         )
 

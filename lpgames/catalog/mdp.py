@@ -8,13 +8,22 @@ import numpy as np
 from scipy import sparse
 
 from lpgames.catalog.environments import read_environment
+from lpgames.catalog.mdp_arrays import (
+    as_floats,
+    as_indices,
+    as_sparse,
+    as_vector,
+    head,
+    misfit,
+    one_per_action,
+)
 from lpgames.catalog.transitions import (
     LARGEST_REWARD,
     ROUNDING_PER_ROW,
     checked_criterion,
     require_horizon,
 )
-from lpgames.core.arrays import Array, Floats, Ints
+from lpgames.core.arrays import Floats, Ints
 from lpgames.core.parameters import require_whole
 from lpgames.core.traits import Traits
 from lpgames.errors import InputError, unknown_name
@@ -51,7 +60,7 @@ class MDP:
     discount: Fraction | float = 1
     objective: str = "max"
     criterion: str = "total"
-    first: int = 0
+    first: int | None = 0
     offsets: Ints = field(init=False, repr=False)
 
     players: ClassVar[int] = 1
@@ -62,7 +71,8 @@ class MDP:
         size = self.transitions.shape[1]
         if not size:
             raise InputError("The arrays are empty.")
-        require_whole("first", self.first, 0, size - 1)
+        if self.first is not None:
+            require_whole("first", self.first, 0, self.states[-1])
         object.__setattr__(self, "offsets", np.searchsorted(self.pairs[0], np.arange(size + 1)))
         if len(bare := np.flatnonzero(np.diff(self.offsets) == 0)):
             raise InputError(f"State {bare[0]} has no legal action.")
@@ -93,22 +103,22 @@ class MDP:
         >>> np.asarray(solution.state_values).round(4), solution.policy[0][0]
         (array([ -8.5714, -20.    ]), {0: 1.0, 1: 0.0})
         """
-        rewards = _numbers(settings.pop("R", rewards), "rewards")
+        rewards = as_floats(settings.pop("R", rewards), "rewards")
         transitions, discount = settings.pop("Q", transitions), settings.pop("beta", discount)
         state_indices = settings.pop("s_indices", state_indices)
         action_indices = settings.pop("a_indices", action_indices)
         if state_indices is None and action_indices is None:
-            dense = _numbers(transitions, "transitions")
+            dense = as_floats(transitions, "transitions")
             if rewards.ndim != 2 or dense.shape != (*rewards.shape, len(rewards)):
-                raise _misfit(rewards, dense, "(states, actions) and (states, actions, states)")
+                raise misfit(rewards, dense, "(states, actions) and (states, actions, states)")
             pairs = np.indices(rewards.shape).reshape(2, -1)
             matrix = sparse.csr_array(dense.reshape(rewards.size, len(rewards)))
             return cls._from_pairs(pairs, matrix, rewards.ravel(), discount, settings)
-        matrix = _matrix(transitions, "transitions")
-        rewards = _flat(rewards)
+        matrix = as_sparse(transitions, "transitions")
+        rewards = as_vector(rewards)
         if rewards.shape != matrix.shape[:1]:
-            raise _misfit(rewards, matrix, "(pairs,) and (pairs, states)")
-        pairs = np.stack([_indices(own, len(rewards)) for own in (state_indices, action_indices)])
+            raise misfit(rewards, matrix, "(pairs,) and (pairs, states)")
+        pairs = np.stack([as_indices(own, len(rewards)) for own in (state_indices, action_indices)])
         return cls._from_pairs(pairs, matrix, rewards, discount, settings)
 
     @classmethod
@@ -125,16 +135,16 @@ class MDP:
         >>> round(lpgames.solve(game).values[0], 4)
         42.4419
         """
-        matrices = _one_per_action(transitions, "transitions")
+        matrices = one_per_action(transitions, "transitions")
         size, actions = matrices[0].shape[0], len(matrices)
-        if any(sparse.issparse(part) or np.ndim(part) == 2 for part in _head(rewards)):
-            paid = _one_per_action(rewards, "rewards")
+        if any(sparse.issparse(part) or np.ndim(part) == 2 for part in head(rewards)):
+            paid = one_per_action(rewards, "rewards")
             if len(paid) != actions or paid[0].shape != matrices[0].shape:
                 raise InputError("Rewards by transition need the same shape as the transitions.")
             means = [p.multiply(r).sum(axis=1) for p, r in zip(matrices, paid, strict=True)]
             rewards = np.transpose(means)
-        table = _numbers(rewards, "rewards")
-        table = table if table.shape == (size, actions) else _flat(table)
+        table = as_floats(rewards, "rewards")
+        table = table if table.shape == (size, actions) else as_vector(table)
         if table.shape not in ((size,), (size, actions)):
             raise InputError(f"Expected {size} x {actions} rewards, found the shape {table.shape}.")
         flat = np.broadcast_to(table.T, (actions, size)).ravel()
@@ -156,8 +166,7 @@ class MDP:
         matrix = sparse.csr_array((chances, cells), (len(pairs), len(starts) + 1))
         rewards = np.bincount(cells[0], chances * paid).astype(float)
         opening = tuple((state, chance) for state, chance in enumerate(starts.tolist()) if chance)
-        if "first" not in settings:
-            settings |= {"first": opening[0][0]} if len(opening) == 1 else {"starts": opening}
+        settings = {"first": None if opening[1:] else opening[0][0], "starts": opening, **settings}
         return EpisodicMDP._from_pairs(pairs.T, matrix, rewards, discount, settings)
 
     def with_horizon(self, horizon: int) -> Self:
@@ -261,7 +270,7 @@ class MDP:
         return Traits(explicit=True, hidden=False, simultaneous=False)
 
     def start(self) -> int:
-        return self.first
+        return self.first or 0
 
     def turn(self, state: int | tuple[int, int]) -> Decision | Chance | Terminal:
         if not isinstance(state, tuple):
@@ -293,21 +302,23 @@ class EpisodicMDP(MDP):
     Parameters
     ----------
     starts
-        Each state that play may start in, with its probability. Without any, `first` is the start.
+        Each state that play may start in, with its probability. They count if `first` is None.
     """
 
     starts: tuple[tuple[int, float], ...] = field(default=(), repr=False)
 
+    title: ClassVar[str] = "A Gymnasium environment"
+
     @property
     def traits(self) -> Traits:
-        return super().traits
+        return super().traits  # A game's traits count only if its own class states them.
 
     @property
     def states(self) -> range:
         return range(self.transitions.shape[1] - 1)
 
     def start(self) -> Any:
-        return _START if self.starts else self.first
+        return _START if self.first is None else self.first
 
     def turn(self, state: Any) -> Decision | Chance | Terminal:
         if state == _START:
@@ -319,48 +330,3 @@ class EpisodicMDP(MDP):
 
     def reward(self, state: Any, action: int) -> tuple[float]:
         return (0.0,) if state == _START else super().reward(state, action)
-
-
-def _flat(numbers: Array) -> Array:
-    """Take a single row or column as a vector, since `numpy.matrix` has no vectors."""
-    return numbers.ravel() if numbers.ndim == 2 and 1 in numbers.shape else numbers
-
-
-def _numbers(given: Any, name: str) -> Floats:
-    try:
-        return np.asarray(given.toarray() if hasattr(given, "toarray") else given, np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"The {name} must be a rectangular array of numbers.") from None
-
-
-def _matrix(given: Any, name: str) -> sparse.csr_array:
-    cells: Any = given if sparse.issparse(given) else _numbers(given, name)
-    if cells.ndim != 2:
-        raise InputError(f"Expected a matrix of {name}, found the shape {cells.shape}.")
-    return sparse.csr_array(cells, dtype=np.float64)
-
-
-def _head(given: Any) -> list[Any]:
-    given = np.asarray(given) if isinstance(given, np.matrix) else given
-    return list(given[:1]) if isinstance(given, list | tuple | np.ndarray) else []
-
-
-def _one_per_action(given: Any, name: str) -> list[sparse.csr_array]:
-    matrices = [_matrix(part, name) for part in given] if _head(given) else []
-    if not matrices or {part.shape for part in matrices} != {(matrices[0].shape[0],) * 2}:
-        raise InputError(f"Expected the {name} as a square matrix for each action, all one size.")
-    return matrices
-
-
-def _indices(given: Any, count: int) -> Ints:
-    indices = _flat(np.asarray(given))
-    if indices.shape != (count,) or indices.dtype.kind not in "iu" or (indices < 0).any():
-        raise InputError(f"Give {count} state indices and {count} action indices, counted from 0.")
-    return indices.astype(np.int64)
-
-
-def _misfit(rewards: Any, transitions: Any, expected: str) -> InputError:
-    return InputError(
-        f"The rewards and transitions have the shapes {rewards.shape} and {transitions.shape}. "
-        f"Expected {expected}."
-    )

@@ -141,11 +141,15 @@ def as_table(table: Any, layout: str | None = None) -> TableGame:
     elif hasattr(table, "payoff_profile_array"):
         table, layout = table.payoff_profile_array, "pairs"
     labels = None
-    if _is_frame(table):
+    if is_frame(table):
         table, labels, layout = table.to_numpy(), frame_labels(table), "pairs"
-    elif isinstance(table, list | tuple) and table and all(map(_is_frame, table)):
-        labels = frame_labels(table[0])
-        table = [aligned(frame.to_numpy(), frame_labels(frame), labels) for frame in table]
+    elif isinstance(table, list | tuple) and any(map(is_frame, table)):
+        labels = frame_labels(next(filter(is_frame, table)))
+        table = [
+            aligned(own.to_numpy(), frame_labels(own), labels) if is_frame(own) else own
+            for own in table
+        ]
+        layout = "matrices"
     plain = isinstance(table, np.ndarray) and table.dtype.kind in "biuf"
     cells = np.asarray(table) if plain and not np.ma.is_masked(table) else _object_cells(table)
     if cells.ndim == 2:
@@ -184,7 +188,8 @@ def aligned(matrix: Array, labels: Labels, wanted: Labels) -> Array:
     ]
 
 
-def _is_frame(table: object) -> bool:
+def is_frame(table: object) -> bool:
+    """Tell whether this is a DataFrame, without importing pandas."""
     pandas = sys.modules.get("pandas")  # Nobody holds a DataFrame before pandas is imported.
     return pandas is not None and isinstance(table, pandas.DataFrame)
 
@@ -219,12 +224,14 @@ def _numbers(cells: Array) -> Array:
 
 def _object_cells(table: Any) -> Array:
     arrays = isinstance(table, list | tuple) and all(type(own) in _ARRAYS for own in table)
-    if (
-        arrays
-        and len({(own.shape, own.dtype) for own in table}) == 1
-        and table[0].dtype.kind in "biuf"
-    ):
-        return np.array(table)
+    if arrays and table:
+        if len(shapes := dict.fromkeys(own.shape for own in table)) > 1 and table[0].ndim > 1:
+            raise InputError(
+                "The players' arrays must all have one shape, with player 1's strategies as the "
+                f"rows, but they have {' and '.join(map(str, shapes))}."
+            )
+        if len({(own.shape, own.dtype) for own in table}) == 1 and table[0].dtype.kind in "biuf":
+            return np.array(table)
     try:
         rows = [_cells_of(row) for row in table]
     except TypeError:

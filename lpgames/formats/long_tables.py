@@ -103,30 +103,42 @@ def _in_order(names: list[str], players: list[int], paid: list[int]) -> tuple[li
             "these are strategies"
         )
     numbered = _by_number(names, players)
-    players, owners = numbered or players, {}
-    for place in paid:
-        if found := _PAYOFF.fullmatch(names[place]):
-            owners[found[1] or found[2]] = place
-    if (
-        len(paid) == 1
-        and len(players) == 2
-        and owners.keys() & {"2", names[players[1]], "col", "column"}
-    ):
-        raise InputError(f"a lone payoff must be the first player's, not {names[paid[0]]!r}")
-    if owners.keys() == {names[place] for place in players}:
-        return players, [owners[names[place]] for place in players]
+    players = numbered or players
+    owners = [_owner(names[place], [names[own] for own in players]) for place in paid]
+    if len(paid) < len(players):
+        if owners[0] or _number(names[paid[0]]) == 2:
+            raise InputError(f"a lone payoff must be the first player's, not {names[paid[0]]!r}")
+        return players, paid
+    if set(owners) == set(range(len(players))):
+        return players, [paid[owners.index(player)] for player in range(len(players))]
     ordered = _by_number(names, paid) or paid
-    if ordered != paid and not numbered:
+    misplaced = any(
+        owner is not None and ordered[owner] != place
+        for owner, place in zip(owners, paid, strict=True)
+    )
+    if misplaced or (ordered != paid and not numbered):
         raise InputError(
-            "the payoffs are out of order, so name the players player_1, player_2, ..."
+            "the payoffs are out of order, so name the columns like player_1 and payoff_1"
         )
     return players, ordered
 
 
-def _by_number(names: list[str], places: list[int]) -> list[int]:
-    def number(place: int) -> int:
-        words = names[place].split("_")
-        return next((_SIDES.get(w) or int(w) for w in words if w in _SIDES or w.isdecimal()), 0)
+def _owner(payoff: str, players: list[str]) -> int | None:
+    """Find the one player whom a heading names, as ``bob_payoff`` does ``bob_move``."""
+    found = _PAYOFF.fullmatch(payoff)
+    whose = (found and (found[1] or found[2])) or ""
+    if whose in players:
+        return players.index(whose)
+    named = [place for place, name in enumerate(players) if f"_{whose}_" in f"_{name}_"]
+    return named[0] if len(named) == 1 else None
 
-    numbered = sorted(map(number, places)) == list(range(1, len(places) + 1))
-    return sorted(places, key=number) if numbered else []
+
+def _number(name: str) -> int:
+    words = name.split("_")
+    return next((_SIDES.get(w) or int(w) for w in words if w in _SIDES or w.isdecimal()), 0)
+
+
+def _by_number(names: list[str], places: list[int]) -> list[int]:
+    by_number = {_number(names[place]): place for place in places}
+    numbers = range(1, len(places) + 1)
+    return [by_number[number] for number in numbers] if by_number.keys() == set(numbers) else []

@@ -163,8 +163,12 @@ def _raise_doubts(layout: Layout, payoffs: Array, settings: TableSettings) -> No
     doubts.refuse_margins(floats, rows, columns)
     if len(payoffs) > 1 or settings.labels is not None:
         return
-    if not rows and settings.layout is None:
-        doubts.refuse_list_of_cells(floats)
+    # pandas counts the rows from 0 and R from 1, whatever they hold.
+    counts = ([str(first + place) for place in range(len(rows))] for first in (0, 1))
+    if settings.layout is None and rows in counts:
+        doubts.refuse_lists(floats)
+        if rows and columns and not layout.corner:
+            doubts.refuse_column_of_labels(floats, columns[0])
     if settings.header is None and settings.index is None:
         text = [cells for _, cells in layout.rows]
         if not columns:

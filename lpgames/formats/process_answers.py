@@ -29,6 +29,8 @@ def process_claim(game: Process, answer: Any) -> Claim | None:
     """Take a result of QuantEcon's or pymdptoolbox's, or numbers by state. Else give None."""
     if hasattr(answer, "policy") and hasattr(answer, "V"):
         answer = {"sigma": answer.policy, "v": answer.V}
+    elif isinstance(answer, tuple) and len(answer) == 2:
+        answer = _actions_and_values(*answer) or answer
     if isinstance(answer, Mapping):
         arrays = np.ndim(answer.get("sigma", answer.get("v"))) == 1
         return _result(game, answer) if arrays else _by_state(game, answer)
@@ -72,6 +74,16 @@ def from_action_values(game: Process, rows: Rows) -> Claim:
         "the first among equals. The other entries were not judged."
     )
     return Claim({0: actions}, values, notes=(note,))
+
+
+def _actions_and_values(*arrays: object) -> dict[str, Any] | None:
+    """Tell ``(sigma, v)`` from ``(v, sigma)`` by which array holds integers."""
+    named = {
+        "sigma" if array.dtype.kind in "iu" else "v": array
+        for array in arrays
+        if isinstance(array, np.ndarray) and array.ndim == 1
+    }
+    return named if len(named) == 2 else None
 
 
 def _result(game: Process, result: Mapping[str, Any]) -> Claim:

@@ -1,7 +1,6 @@
 """Tell which kind of game a sheet, a workbook, a DataFrame or an array holds, and read it."""
 
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,7 @@ import numpy as np
 from lpgames.catalog import doubts
 from lpgames.catalog.doubts import DoubtError, TableSettings
 from lpgames.catalog.mdp import MDP
-from lpgames.catalog.table import TableGame, as_table, frame_labels, is_plain_count
+from lpgames.catalog.table import TableGame, as_table, frame_labels, is_frame, is_plain_count
 from lpgames.core.output import csv_text
 from lpgames.core.parameters import create
 from lpgames.core.progress import log
@@ -53,16 +52,18 @@ def game_in_file(path: Path, labels: bool | None, parameters: Mapping[str, objec
 
 def game_in_object(given: Any, labels: bool | None, parameters: Mapping[str, Any]) -> Game:
     """Read nested lists, arrays, a DataFrame, or a game of Nashpy's or QuantEcon's."""
-    pandas = sys.modules.get("pandas")  # Nobody holds a DataFrame before pandas is imported.
     if all(hasattr(given, name) for name in ("R", "Q", "beta", "s_indices")):
         arrays: Any = given.R, given.Q, given.beta, given.s_indices, given.a_indices
         return MDP.from_quantecon(*arrays, **parameters)
     if hasattr(given, "unwrapped"):
         raise InputError("Make a game of an environment with lpgames.MDP.from_gymnasium(env).")
     try:
-        if pandas and isinstance(given, pandas.DataFrame):
+        if is_frame(given):
             return _game_in_frame(given, labels, parameters)
-        return as_table(given, _settings(labels, parameters).layout)
+        table = as_table(given, _settings(labels, parameters).layout)
+        if table.players == 2 and not labels:
+            doubts.refuse_margins(table.floats[0], *table.labels)
+        return table
     except DoubtError as doubt:
         raise doubt.in_python() from None
 
@@ -119,7 +120,13 @@ def _game_in_frame(frame: Any, labels: bool | None, parameters: Mapping[str, obj
     unlabelled = is_plain_count(frame.index)
     if not labels:
         doubts.refuse_transition_header(list(map(str, frame.columns)))
-        if unlabelled and settings.header is None:
+        if any(axis.nlevels > 1 for axis in frame.axes):
+            raise DoubtError(
+                "its labels have several levels, so it may hold several matrices, or a row for "
+                "each cell. Pass one DataFrame a player, as (A, B), or unstack it",
+                ("labels=True", "if each row and each column is a strategy"),
+            )
+        if settings.header is None and (unlabelled or any(is_payoff(str(n)) for n in levels)):
             _refuse_eaten_row(list(frame.columns))
     if frame.size and (
         isinstance(frame.iat[0, 0], str) or frame.isna().to_numpy().diagonal().all()
@@ -133,7 +140,7 @@ def _game_in_frame(frame: Any, labels: bool | None, parameters: Mapping[str, obj
     if not labels:
         doubts.refuse_margins(table.floats[0], *table.labels)
     if unlabelled and settings == TableSettings() and isinstance(corner := frame.columns[0], str):
-        doubts.refuse_list_of_cells(table.floats[0])
+        doubts.refuse_lists(table.floats[0])
         if is_label(corner):
             whole = [kind.kind for kind in frame.dtypes] == ["i"] + ["f"] * (frame.shape[1] - 1)
             doubts.refuse_numbered_edge(

@@ -23,7 +23,7 @@ _MOST_COLUMNS = (
 )
 
 # Pasted Markdown keeps its fence and rule, and files joined end to end their byte-order marks.
-_DEBRIS = re.compile(r"^(?:```[a-z]*$|\|(?: ?:?-{3,}:? ?\|)+$|\ufeff)", re.MULTILINE)
+_DEBRIS = re.compile(r"^(?:```[a-z]*$|\|(?: ?:?-{2,}:? ?\|)+$|\ufeff)", re.MULTILINE)
 
 Row: TypeAlias = tuple[int, list[str]]
 """A line number and the cells that begin there."""

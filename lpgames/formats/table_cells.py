@@ -24,6 +24,7 @@ LARGE_TABLE = 100_000
 
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e-[0-9]{2})?")
 _PLAIN_PAIRS = re.compile(r"(?:\([^(),|]++,[^(),|]++\)\|?)++")
+_NUMPY_SCALAR = re.compile(r"np\.(?:int|float)\d\d?\(([^()]*+)\)")  # As a tuple prints them.
 _DIGITS_IN_A_FLOAT = 15
 _LONGEST_PRINTED_FLOAT = 26  # As numpy.savetxt writes it.
 
@@ -38,7 +39,8 @@ def pair_in(cell: str) -> list[str] | None:
     separator = next((mark for mark in (";", ", ") if mark in cell), "," * bracketed)
     if not separator:
         return None
-    parts = [part.strip() for part in (cell[1:-1] if bracketed else cell).split(separator)]
+    inside = _NUMPY_SCALAR.sub(r"\1", cell[1:-1]) if bracketed else cell
+    parts = [part.strip() for part in inside.split(separator)]
     return parts if bracketed or (len(parts) == 2 and all(map(is_numeral, parts))) else None
 
 

@@ -25,14 +25,16 @@ _OTHER_NAMES = {
     "row_action": "",
     "column_action": "col_action",
     "next_state": "next to to_state state_to idstateto new_state nextstate next_s s_next s_prime "
-    "sprime state_prime successor target destination next_obs next_observation",
+    "sprime sp s_2 state_prime successor target destination next_obs next_observation",
     "probability": "p pr prob proba transition_probability transition_prob",
     "reward": "r rew rewards cost costs payoff profit",
-    "terminated": "done terminal is_terminal is_done",
+    "terminated": "done dones terminal terminals terminates is_terminal is_terminated is_done "
+    "ends ended game_over absorbing",
 }
 _ROLES = {name: role for role, names in _OTHER_NAMES.items() for name in (role, *names.split())}
 _TRUTH = {"true": True, "yes": True, "1": True, "1.0": True}
 _TRUTH |= {"false": False, "no": False, "0": False, "0.0": False, "": False}
+_AMOUNT = re.compile(r"reward|cost|revenue|profit|payoff|income|gain|penalty|loss")
 _MOST_NAMED = 5
 
 
@@ -54,10 +56,8 @@ def read_transitions(records: Records, parameters: Mapping[str, object]) -> Tran
     roles = [name if _ROLES.get(name) in written else _ROLES.get(name, name) for name in written]
     if "reward" in roles and written[roles.index("reward")].startswith("cost"):
         parameters = {"objective": "min", **parameters}
-    if (rate := {"discount", "gamma"}.intersection(written)) and "discount" not in parameters:
-        raise records.sheet.error(
-            records.line, f"the column {rate.pop()!r} is not read. Give its value as -p discount=X"
-        )
+    unread = [name for name in roles if name and name not in _OTHER_NAMES]
+    _refuse_unread(records, unread, parameters)
     rows = list(_transitions(replace(records, columns=roles)))
     if "terminated" in roles:
         listed = {row.state for row in rows}
@@ -71,7 +71,7 @@ def read_transitions(records: Records, parameters: Mapping[str, object]) -> Tran
         remarks = list(_remarks(rows, may_be_misspelt="terminated" not in roles))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if unread := [name for name in roles if name and name not in _OTHER_NAMES]:
+    if unread:
         remarks.append(f"Columns not read: {_listing(unread)}.")
     size = (
         f"{counted(len(rows), 'transition')} from {counted(len({r.state for r in rows}), 'state')}"
@@ -79,6 +79,20 @@ def read_transitions(records: Records, parameters: Mapping[str, object]) -> Tran
     costs = ", with costs to minimise" if game.minimizes else ""
     log.info("Read %s: %s.%s", path, size + costs, "".join(f" {remark}" for remark in remarks))
     return game
+
+
+def _refuse_unread(records: Records, unread: list[str], parameters: Mapping[str, object]) -> None:
+    """Refuse a column that would be passed over, though it seems to belong to the rules."""
+    for name in unread:
+        if name in ("discount", "gamma") and "discount" not in parameters:
+            remedy = "Give its value as -p discount=X"
+        elif _AMOUNT.search(name) and "reward" not in records.columns:
+            remedy = "Put the whole amount in one column named 'reward'"
+        elif name in ("player", "owner") and len({c for _, (c,) in records.select(name)}) > 1:
+            remedy = "Two players need the columns row_action and column_action"
+        else:
+            continue
+        raise records.sheet.error(records.line, f"the column {name!r} is not read. {remedy}")
 
 
 def _transitions(records: Records) -> Iterator[Transition]:

@@ -48,6 +48,10 @@ class NamedProgram(ABC):
         """Give this program, and then others with the same optimum that a solver may prefer."""
         yield self
 
+    def without_noise(self, levels: Floats) -> Floats:
+        """Clear what an interior-point solver leaves on poor moves, where a check would mind."""
+        return levels
+
     @abstractmethod
     def moves(self) -> Iterator[Move]:
         """List the player's moves."""

@@ -94,6 +94,23 @@ def test_the_optimum_is_the_value_and_its_policy_passes(game, value, solver):
     assert lpgames.check(game, program.policy()).ok
 
 
+@pytest.mark.parametrize("discount", [0.8, 0.99, 0.999, 1])
+def test_an_interior_points_noise_is_kept_out_of_rare_states(discount):
+    lake = pytest.importorskip("gymnasium").make("FrozenLake8x8-v1")
+    game = lpgames.MDP.from_gymnasium(lake, discount)
+    program = lpgames.linear_program(game)
+    program.problem.solve(solver="CLARABEL")
+    assert lpgames.check(game, program.policy()).ok
+
+
+@pytest.mark.parametrize(("solver", "share"), [("highs", 5e-6), ("clarabel", 0.01)])
+def test_a_poor_action_that_a_constraint_asks_for_is_kept(solver, share):
+    rows = [Transition("s", "best", "end", 1, 1), Transition("s", "poor", "end", 1, 0)]
+    program = lpgames.linear_program(TransitionGame(rows))
+    program.solve(program.weight("s", "poor") >= share, solver=solver)
+    assert program.policy()[0]["s"]["poor"] == pytest.approx(share, rel=1e-3)
+
+
 def test_the_second_players_program_has_the_same_optimum():
     program = lpgames.linear_program(KUHN, player=1)
     assert program.solve() == pytest.approx(-1 / 18)

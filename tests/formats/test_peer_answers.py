@@ -19,17 +19,15 @@ VALUES = 146.770428015564, 137.4319066147858, 127.43190661478579
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def save(text, name="answer.csv"):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
 def machine(root):
     return lpgames.load(root / "tests/data/outcomes/machine.csv", discount="0.95")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_actions_and_values_as_a_pair(order):
+    assert lpgames.check(GAME, (np.array([0, 0]), V)[::order]).ok
+    assert not lpgames.check(GAME, (np.array([1, 0]), V)[::order]).ok
+    assert not lpgames.check(GAME, (np.array([0, 0]), V + 1)[::order]).ok
 
 
 def backed_up(env, discount, steps):
@@ -56,6 +54,8 @@ def test_taxi_ends_at_a_delivery_and_starts_at_random():
     assert solution.values[0] == pytest.approx(env.unwrapped.initial_state_distrib @ values)
     assert np.asarray(solution.state_values) == pytest.approx(values)
     assert lpgames.check(game, values).ok
+    from_each = lpgames.sweep(game, first=[1, 314], workers=1)["value_1"]
+    assert from_each.tolist() == pytest.approx(values[[1, 314]])
     with pytest.raises(InputError, match="TransformReward may change the game"):
         MDP.from_gymnasium(gymnasium.wrappers.TransformReward(env, abs))
 
@@ -150,7 +150,7 @@ def test_other_columns_are_named_or_refused(saved):
     text = "player,action,probability,reach,value,Note\n1,1,1,1,2,x\n2,2,1,1,7,y\n"
     verdict = lpgames.check(CHICKEN, saved(text))
     assert verdict.ok
-    assert "Columns not judged in answer.csv: 'reach', 'value', 'Note'." in verdict.notes
+    assert "Columns not judged in given.csv: 'reach', 'value', 'Note'." in verdict.notes
     with pytest.raises(InputError, match="'share' holds numbers"):
         lpgames.check(CHICKEN, saved("player,action,share\n1,1,0.01\n2,2,0\n"))
 

@@ -26,15 +26,6 @@ LIST = "s,go,t,1,2\nt,go,end,1,5\nt,run,end,1,7\n"
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def save(text, name="game.csv"):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
 def workbook(tmp_path):
     def save(**sheets):
         book = openpyxl.Workbook()
@@ -98,6 +89,8 @@ def test_solve_shows_a_small_table_as_it_was_read(cli):
         ('0,"(3, 2)","(0, 7)"\n1,"(5, 4)","(1, 6)"', {}),
         ("column,row,payoff_2,payoff_1\nl,u,2,3\nr,u,7,0\nr,d,6,1\nl,d,4,5", {}),
         (",Al,Bo,Bo payoff,Al payoff\n0,u,l,2,3\n1,u,r,7,0\n2,d,l,4,5\n3,d,r,6,1", {}),
+        ("al_move,bo_move,bo_payoff,al_payoff\nu,l,2,3\nu,r,7,0\nd,l,4,5\nd,r,6,1", {}),
+        (pd.DataFrame([[tuple(cell) for cell in row] for row in np.array(PAIRS)]).to_csv(), {}),
     ],
 )
 def test_layouts_of_one_game(saved, text, settings):
@@ -128,7 +121,7 @@ def test_layouts_of_one_game(saved, text, settings):
         (",l,r\nu,3,-1\nd,-2,2\nmean,0.5,0.5", "'mean' looks like a summary"),
         (",l,r,All\nu,3,-1,2\nd,-2,1,-1\nAll,1,0,1", "'All' looks like a summary"),
         ("i,j,x\n0,0,3\n0,1,-1\n1,0,-2\n1,1,1", "as if each row were one cell"),
-        ("st,act_id,nxt_state,prob,gain,reward\n0,0,1,1,2,2", "name its columns state"),
+        ("st,act_id,nxt_state,prob,gain,reward\n0,0,1,1,2,2", "name the columns state"),
         ("from,act,to,p,r,cost\n0,0,1,1,2,2", "one column named 'reward'"),
         ("state,action,next_state,probability,reward,discount\n0,0,0,1,2,0.9", "-p discount"),
         ("state,action,next_state,probability,reward,done\n0,0,0,1,2,maybe", "true or false"),
@@ -138,6 +131,22 @@ def test_layouts_of_one_game(saved, text, settings):
         (",a,b,c\nu,1,2,\nd,3,4,5", "cell 4 is empty or missing"),
         (",a,b\na,-,0.4\nb,0.6,-", "the diagonal is blank"),
         ("(3, 2),1/2", "expected a pair"),
+        ("100,200,300\n3,-1,2\n-2,1,4", "-p header=true"),
+        (",Unnamed: 0,l,r\n0,0,3,-1\n1,1,-2,1", "'Unnamed: 0' may hold the rows' labels"),
+        ('"","price","l","r"\n"1",10,3,-1\n"2",20,-2,1', "'price' may hold the rows' labels"),
+        (",Var1,Var2,value\n1,1,1,3\n2,2,1,1\n3,1,2,0\n4,2,2,2", "as if each row were one cell"),
+        ("\n".join(f"{a},{b},{c},1,2,{c}" for a, b, c in np.ndindex(2, 2, 2)), "one cell"),
+        (",min,l,r\nu,-1,3,-1\nd,-2,-2,1", "'min' looks like a summary"),
+        (",l,Row minimum,r\nu,3,-1,-1\nd,-2,-2,1", "'Row minimum' looks like a summary"),
+        (",rain,sun\nProbability,0.3,0.7\nu,3,1\nd,-2,4", "line 2: 'Probability' looks like"),
+        (",l,r,p\nu,3,-1,0.43\nd,-2,1,0.57", "'p' looks like a summary or a mix"),
+        ("i,a,j,p_ij,r\n0,0,1,1,5\n0,1,1,1,2", "the header looks like a transition list's"),
+        ("0,0,1,0.5,5\n0,0,0,0.5,5\n0,1,1,1,2", "the rows look like a transition list's"),
+        ("s,a,next,p,revenue,cost\n0,0,1,1,5,2", "'revenue' is not read"),
+        ("s,a,next,p,r,player\n0,0,1,1,5,1\n1,0,2,1,5,2", "'player' is not read"),
+        ("al_move,bo_move,bo_payoff\nu,l,1", "must be the first player's"),
+        ("player_1,player_2,payoff_p2\nu,l,1", "must be the first player's"),
+        ("firm,rival,payoff_rival,payoff_own\nu,l,1,2", "the payoffs are out of order"),
     ],
 )
 def test_a_doubt_names_what_settles_it(saved, text, message):
@@ -163,6 +172,13 @@ def test_a_doubt_names_what_settles_it(saved, text, message):
         ("Payoff,l,r\nu,3,0\nd,5,1", [3, 0]),
         ("Strategy A,1,3\nStrategy B,4,2", [1, 3]),
         ("# 10 20\n3 0\n5 1", [3, 0]),
+        ("BidLow,BidHigh\n3,0\n5,1", [3, 0]),
+        (",Low,High,Max\na,1,2,2\nb,4,3,4\nc,5,6,0", [1, 2, 2]),
+        ("7,8,9\n4,5,6\n1,2,3", [7, 8, 9]),
+        (",Worst case,Likely,Best case\nu,1,2,3\nd,0,4,9", [1, 2, 3]),
+        (",PriceLow,PriceHigh\n1,3,0\n2,5,1", [3, 0]),
+        ('"","V1","V2","V3"\n"1",1,5,2\n"2",2,1,4\n"3",3,0,0', [1, 5, 2]),
+        ("| | l | r |\n|:--|--:|--:|\n| u | 3 | 0 |\n| d | 5 | 1 |", [3, 0]),
     ],
 )
 def test_clean_tables_raise_no_doubt(saved, text, first_row):
@@ -189,6 +205,7 @@ def test_the_long_form_serves_three_players(saved):
         [np.array(A), np.array(B)],
         (np.array(A).view(np.matrix), np.array(B, float)),
         (pd.DataFrame(A, list("ud")), pd.DataFrame(B[::-1], list("du"))),
+        (pd.DataFrame(A, list("ud")), np.array(B)),
         PAIRS,
         pd.DataFrame(PAIRS),
         pd.DataFrame([["3, 2", "0, 7"], ["5, 4", "1, 6"]]),
@@ -238,6 +255,27 @@ def test_dataframes_as_read_csv_leaves_them(saved):
     assert lpgames.solve(frame).values[0] == pytest.approx(9)
     halved = lpgames.load(frame.set_index(["s", "a"]), discount=0.5)
     assert lpgames.solve(halved).values[0] == pytest.approx(5.5)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (pd.concat({"A": pd.DataFrame(A), "B": pd.DataFrame(B)}), "several levels"),
+        (pd.concat({"A": pd.DataFrame(A), "B": pd.DataFrame(B)}, axis=1), "several levels"),
+        (tuple(pd.DataFrame(own).assign(Total=1) for own in (A, B)), "'Total' looks like"),
+        (pd.DataFrame(A, pd.Index([4, 9], name="3"), ["-1", "2"]), "header=None"),
+        ((np.ones((2, 3)), np.ones((3, 2))), "(2, 3) and (3, 2)"),
+    ],
+)
+def test_objects_that_are_in_doubt(given, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        lpgames.load(given)
+
+
+@pytest.mark.parametrize("ending", ["terminated", "is_terminated", "dones", "Game over"])
+def test_a_marked_row_ends_the_game(saved, ending):
+    game = lpgames.load(saved(f"s,a,s2,p,r,{ending}\n0,0,0,1,3,True"), discount=0.5)
+    assert lpgames.solve(game).values[0] == pytest.approx(3)
 
 
 def test_a_column_of_costs_is_minimised(saved):

@@ -28,7 +28,12 @@ from lpgames.families.graphs.tasks.forms import GraphForms
 from lpgames.numerics.lp import Program, is_well_scaled
 from lpgames.numerics.markov.chains import skipping
 from lpgames.numerics.markov.search import end_components, reachable
+from lpgames.numerics.markov.stochastic_game import Answer
 from lpgames.numerics.named_program import NOISE, Move, NamedProgram
+
+_TIE = 1e-12
+_INTERIOR_GAP = 1e-5
+"""What an interior-point solver may lose, as a share of the largest value."""
 
 
 class OccupancyProgram(NamedProgram):
@@ -87,6 +92,23 @@ class OccupancyProgram(NamedProgram):
             "The price of a state's equation is its value, wherever optimal play leads.",
         ]
 
+    def without_noise(self, levels: Floats) -> Floats:
+        """Drop the actions that lose value, if they have mere traces and lose next to nothing.
+
+        A rarely visited state would otherwise play them often. A vertex has no such traces, and a
+        constraint that binds loses more.
+        """
+        if self._forms.average or not ((levels > 0) & (levels < NOISE)).any():
+            return levels
+        values = self._optimal.values[:, 0]
+        losses = self.program.float_matrix().T @ values - np.asarray(self.program.objective)
+        size = abs(values).max()
+        poor = losses > _TIE * size
+        is_vertex = 4 * np.count_nonzero(levels[poor] > 0) < np.count_nonzero(poor)
+        if is_vertex or levels @ losses > _INTERIOR_GAP * size:
+            return levels
+        return np.where(poor, 0.0, levels)
+
     def strategies(self, levels: Floats, prices: Floats | None) -> dict[int, Strategy]:
         """Play in proportion to the occupancies, and optimally where they say nothing."""
         process = self._process
@@ -102,9 +124,9 @@ class OccupancyProgram(NamedProgram):
             resting = np.isin(self._loops, self._loops[self._stops[further > 0]])
             weights = np.where(resting[process.sources], self._idling, weights)
         if not (visited := at_own_state(weights) > 0).all():
-            weights = np.where(visited, weights, self._optimal_profile)
+            weights = np.where(visited, weights, self._optimal.profile)
         return {0: self._strategy(weights / at_own_state(weights))}
 
     @cached_property
-    def _optimal_profile(self) -> Floats:
-        return next(iter(candidates(self._forms, "newton", 0.0))).profile
+    def _optimal(self) -> Answer:
+        return next(iter(candidates(self._forms, "newton", 0.0)))
