@@ -25,7 +25,7 @@ from lpgames.families.cant_stop.solve.fitted.samples import (
 WIDTHS = (128, 16, 16)
 ROUNDS = {
     1: (800, 800, 1000, 1500, 2500, 4000, 8000, 14_000, 24_000, 36_000, 44_000),
-    2: (1000, 1000, 1500, 2500, 4000, 8000, 14_000, 20_000, 26_000, 30_000),
+    2: (2000, 3000, 4000, 6000, 9000, 12_000),
 }
 """The boards that each round plays, by the number of players."""
 
