@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+import lpgames
 from lpgames.catalog import CantStop
 from lpgames.catalog.cant_stop import Position
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
@@ -48,6 +49,11 @@ def test_the_counts_match_a_listing(seed):
         assert layout.just_below(key) <= set(keys[:place])
 
 
+def test_a_turn_so_large_that_it_is_prefetched_passes_the_verifier():
+    lower, upper = lpgames.solve(CantStop(2, 21, 0, 1)).certificate.bounds
+    assert 0 < upper - lower <= 2e-5
+
+
 def test_a_smaller_board_is_part_of_a_larger_one(reference):
     game = CantStop(sides=3, length=3)
     table = solve_table(game, game.heights, 1e-9, Resources())
@@ -58,7 +64,7 @@ def test_a_smaller_board_is_part_of_a_larger_one(reference):
 
 @pytest.mark.parametrize(
     ("board", "measured", "threads"),
-    [((2, 40, 5), 9.4, 1), ((4, 2), 1.0, 1), ((5, 2), 113, 9)],
+    [((2, 40, 5), 9.4, 1), ((4, 3), 3.3, 2), ((5, 1), 10.4, 4)],
 )
 def test_the_estimate_is_near_the_recorded_core_seconds(board, measured, threads):
     game = CantStop(*board)

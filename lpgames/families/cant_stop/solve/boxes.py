@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.compiled import kernel_with
-from lpgames.families.cant_stop.solve.lanes import LANES, gather, subtract
+from lpgames.families.cant_stop.solve.lanes import LANES, gather, prefetch, subtract
+
+_CACHED_STATES = 10_000  # A larger turn's stops are so scattered that prefetching pays.
 
 # Nothing here allocates, and without reference counts a call between steps costs nothing.
 kernel = kernel_with(_nrt=False, error_model="numpy")
@@ -80,8 +82,17 @@ def is_top(turn: Turn, column: int, index: int) -> int:
 
 @step
 def _gather_box(
-    block: Block, places: Any, turn: Turn, stops: Any, a: int, b: int, c: int, needed: int
+    block: Block,
+    places: Any,
+    turn: Turn,
+    stops: Any,
+    a: int,
+    b: int,
+    c: int,
+    needed: int,
+    early: int,
 ) -> None:
+    """Fill a box's stops, or if `early` only prefetch them."""
     state = turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
     stride_a, stride_b, stride_c = (
         block.outer_strides[a],
@@ -101,7 +112,11 @@ def _gather_box(
                 below = np.uint64(i * stride_a + j * stride_b + k * stride_c)
                 subtract(after_c, after_b, backs_c[k])
                 place = places[block.mirrored[below]]
-                gather(stops[np.uint64(state + k - 1)], block.addresses[below], place, after_c)
+                row, address = stops[np.uint64(state + k - 1)], block.addresses[below]
+                if early:
+                    prefetch(row, address, place, after_c)
+                else:
+                    gather(row, address, place, after_c)
             for won in range(state + playing, state + size_c):
                 for lane in range(LANES):
                     stops[np.uint64(won), lane] = 0.0
@@ -119,4 +134,5 @@ def gather_stops(block: Block, places: Any, turn: Turn, stops: Any, needed: int)
                 if bits[a] and (bits[b] or b == none) and (bits[c] or c == none):
                     turn.boxes[bits[a] | bits[b] | bits[c]] = states
                     states += extents[a] * extents[b] * extents[c]
-                    _gather_box(block, places, turn, stops, a, b, c, needed)
+                    for early in range(len(stops) > _CACHED_STATES, -1, -1):
+                        _gather_box(block, places, turn, stops, a, b, c, needed, early)

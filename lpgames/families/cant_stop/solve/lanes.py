@@ -183,17 +183,37 @@ def subtract(_: Any, result: Any, first: Any, second: Any) -> Any:
     return _operation(types.void, (result, first, second), emit)
 
 
+def _entry(builder: Any, values: Any, places: Any, indices: Any, lane: Any) -> Any:
+    """Point to ``values[places[indices[lane]]]``."""
+    for array in indices, places:
+        lane = builder.zext(builder.load(builder.gep(array, [lane])), _INT64)
+    return builder.gep(values, [lane])
+
+
+@intrinsic
+def prefetch(_: Any, row: Any, address: Any, places: Any, indices: Any) -> Any:
+    """Start to bring into the cache what `gather` would read."""
+
+    def emit(builder: Any, row: Any, address: Any, places: Any, indices: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        ask = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for lane in map(_INT32, range(LANES)):
+            entry = _entry(builder, builder.inttoptr(address, row.type), places, indices, lane)
+            builder.call(ask, [builder.bitcast(entry, cgutils.voidptr_t), *map(_INT32, (0, 3, 1))])
+
+    return _operation(types.void, (row, address, places, indices), emit)
+
+
 @intrinsic
 def gather(_: Any, row: Any, address: Any, places: Any, indices: Any) -> Any:
     """Fill `row` with the entries at ``places[indices]`` of the array at `address`."""
     words = ir.IntType(row.dtype.bitwidth).as_pointer()
 
     def emit(builder: Any, row: Any, address: Any, places: Any, indices: Any) -> None:
-        def entry(array: Any, index: Any) -> Any:
-            return builder.load(builder.gep(array, [builder.zext(index, _INT64)]))
-
         for lane in map(_INT32, range(LANES)):
-            value = entry(builder.inttoptr(address, words), entry(places, entry(indices, lane)))
+            value = builder.load(
+                _entry(builder, builder.inttoptr(address, words), places, indices, lane)
+            )
             builder.store(value, builder.gep(builder.bitcast(row, words), [lane]))
 
     return _operation(types.void, (row, address, places, indices), emit)

@@ -15,10 +15,10 @@ MOST_BLOCKS = 2_000_000
 DEFAULT_MEMORY = 8_000_000_000
 LARGEST_RESIDUAL = 1e-3
 
-# Core-seconds, fitted to runs on an AMD EPYC with AVX-512.
-_PER_ANCHOR = 3e-6
-_PER_STATE = 7e-9
-_PER_ROLL_WITH_TWO_MARKERS = 3e-10
+# Core-seconds, fitted to runs with four and five sides on a busy AMD EPYC with AVX2.
+_PER_ANCHOR = 5e-6
+_PER_STATE = 9e-9
+_PER_ROLL_WITH_TWO_MARKERS = 1.5e-10
 _FINE_SLOWDOWN = 1.6
 
 _BYTES_PER_TURN_STATE = 256

@@ -80,30 +80,32 @@ def _weigh(totals: Any, weights: Any, index: int, first: Any, second: Any) -> An
 
 
 @step
-def _roll_with_three(at: Any, weights: Any, rare: Any, rooms: Any, ups: Any, fars: Any) -> Any:
-    """Weigh the choices that `recipes` lists. Their order keeps few options in hand at once."""
+def _roll_with_three(at: Any, weights: Any, present: Any, rooms: Any, ups: Any, fars: Any) -> Any:
+    """Weigh the choices that `recipes` lists. Their order keeps few options in hand at once.
+
+    Most triples of columns never offer the choices that wait on a test of `present`.
+    """
     (in_a, in_b, in_c), (up_a, up_b, up_c) = rooms, ups
     a, b = _option(at, up_a, in_a, in_a), _option(at, up_b, in_b, in_b)
     c, a_b = _option(at, up_c, in_c, in_c), better(a, b)
-    totals = _weigh(
-        (add_weighted(None, a, weights, 0), add_weighted(None, b, weights, 1)), weights, 2, c, a_b
-    )
+    totals = add_weighted(None, a, weights, 0), add_weighted(None, b, weights, 1)
+    totals = _weigh(totals, weights, 2, c, a_b)
     totals = _weigh(totals, weights, 4, better(a, c), better(b, c))
     aa = _option(at, fars[0], in_a, in_a)
     even, odd = _weigh(totals, weights, 6, better(a_b, c), aa)
     totals = odd, add_weighted(even, better(aa, b), weights, 8)
-    if rare >> 9 & 3:
+    if present >> 9 & 3:
         totals = _weigh(totals, weights, 9, better(aa, c), better(better(aa, b), c))
     cc = _option(at, fars[2], in_c, in_c)
     totals = _weigh(totals, weights, 11, cc, better(b, cc))
-    if rare >> 13 & 3:
+    if present >> 13 & 3:
         totals = _weigh(totals, weights, 13, better(a, cc), better(a, better(b, cc)))
     ac = _option(at, up_a + up_c, in_a, in_c)
     totals = _weigh(totals, weights, 15, ac, better(ac, b))
     bb = _option(at, fars[1], in_b, in_b)
     even, odd = _weigh(totals, weights, 17, bb, better(a, bb))
     totals = odd, add_weighted(even, better(bb, c), weights, 19)
-    if rare >> 20 & 3:
+    if present >> 20 & 3:
         totals = _weigh(totals, weights, 20, better(ac, bb), better(better(a, bb), c))
     ab = _option(at, up_a + up_b, in_a, in_b)
     totals = _weigh(totals, weights, 22, ab, better(ab, c))
@@ -115,7 +117,7 @@ def _roll_with_three(at: Any, weights: Any, rare: Any, rooms: Any, ups: Any, far
 @step
 def _sweep_three_markers(turn: Turn, sweep: Sweep, a: int, b: int, c: int, needed: int) -> None:
     gains, weights = sweep.gains, sweep.last_weights[a, b, c]
-    rare = sweep.choices[a, b, c]
+    present = sweep.choices[a, b, c]
     box = turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
     size_a, size_b, size_c = turn.extents[a], turn.extents[b], turn.extents[c]
     state = box + size_a * size_b * size_c
@@ -132,7 +134,7 @@ def _sweep_three_markers(turn: Turn, sweep: Sweep, a: int, b: int, c: int, neede
                 for part in range(PARTS):
                     if (i == 0) + (j == 0) + (k == 0) < needed:
                         at = gains, turn.room, state, part
-                        gain = _roll_with_three(at, weights, rare, rooms, ups, fars)
+                        gain = _roll_with_three(at, weights, present, rooms, ups, fars)
                         gain = better(gain, gain_by_stopping(sweep.bust, sweep.stops, state, part))
                     else:
                         gain = load(sweep.bust, 0, part)
