@@ -22,57 +22,15 @@ from lpgames.catalog.cards import (
 )
 from lpgames.catalog.equities import BOARDS, PLACES, deal_counts, equity, triple_counts, win_counts
 from lpgames.catalog.payouts import prize_shares, winnings
+from lpgames.catalog.push_fold_betting import MOST_ALL_IN, Spot, betting_tree
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.traits import Traits
 from lpgames.errors import InputError
 from lpgames.game import Chance, Decision, Terminal
 
-MOST_ALL_IN = 3
-
+_ANTES = ("ante", "big_blind_ante")
 _EARLY = ("UTG", "UTG+1", "UTG+2")
 _LATE = ("Lojack", "Hijack", "Cutoff", "Button", "Small blind", "Big blind")
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A point in the betting.
-
-    Attributes
-    ----------
-    line
-        The actions so far, one a seat, such as ``fold/push``.
-    all_in
-        The seats that have pushed or called.
-    player
-        Who acts. None once the betting is over.
-    children
-        Where each of `actions` leads, as positions in the tree.
-    """
-
-    line: str
-    all_in: tuple[int, ...]
-    player: int | None = None
-    actions: tuple[str, ...] = ()
-    children: tuple[int, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return self.line or "start"
-
-    @property
-    def seat(self) -> int:
-        """Who acts, at a decision."""
-        assert self.player is not None
-        return self.player
-
-    @property
-    def entry(self) -> str:
-        """What it is called to go all in here."""
-        return "call" if self.all_in else "push"
-
-    def infoset(self, hand: str) -> str:
-        """Name an information set: the hand, then a colon and the line."""
-        return f"{hand}:{self.line}" if self.line else hand
 
 
 class PushFoldState(NamedTuple):
@@ -138,7 +96,7 @@ class PushFold:
 
         keep("blinds", setup.read_blinds(self.blinds))
         seats, big = setup.read_seats(self.seats), self.big_blind
-        for name in ("ante", "big_blind_ante"):
+        for name in _ANTES:
             keep(name, setup.amount(name, getattr(self, name), big, may_be_zero=True))
         if self.stacks is None:
             keep(
@@ -150,16 +108,16 @@ class PushFold:
             raise InputError("Give stack for equal stacks, or stacks for one a seat, but not both.")
         if self.prizes is not None:
             keep("prizes", setup.read_prizes(self.prizes, self.players))
-        if len(self._posted_all_in) >= MOST_ALL_IN and self.players > MOST_ALL_IN:
-            raise InputError(
-                f"With these stacks, {len(self._posted_all_in)} seats are all in by posting, and "
-                f"at most {MOST_ALL_IN} can go all in. Are stacks, antes and blinds in one unit?"
-            )
+        # Two equal stacks in big blinds may be of any size: there is no unit to mistake.
+        if self.stacks or self.players > 2 or big != 1 or self.big_blind_ante:
+            antes = {name: getattr(self, name) for name in _ANTES}
+            setup.require_one_unit(max(self.chips), big, antes)
+        _ = self.tree  # It refuses a table with too many all in by posting.
 
     @cached_property
     def chips(self) -> tuple[Fraction, ...]:
         """What each seat has before posting."""
-        return tuple(map(as_fraction, self.stacks or [self.stack] * (self.seats or 2)))
+        return tuple(map(as_fraction, self.stacks or [self.stack or 0] * (self.seats or 2)))
 
     @cached_property
     def payouts(self) -> tuple[Fraction, ...]:
@@ -201,32 +159,9 @@ class PushFold:
         return (*self.chips[:-1], self.chips[-1] - self.dead)
 
     @cached_property
-    def _posted_all_in(self) -> list[int]:
-        return [seat for seat, limit in enumerate(self._limits) if self.posted[seat] == limit]
-
-    @cached_property
     def tree(self) -> tuple[Spot, ...]:
         """The betting, level by level."""
-        spots, seats = [Spot("", ())], [0]
-        for place, (spot, seat) in enumerate(zip(spots, seats, strict=True)):
-            walk = seat == self.players - 1 and not spot.all_in
-            if walk or seat == self.players or len(spot.all_in) == MOST_ALL_IN:
-                continue
-            actions = self._actions(spot, seat)
-            children = tuple(range(len(spots), len(spots) + len(actions)))
-            spots[place] = replace(spot, player=seat, actions=actions, children=children)
-            for action in actions:
-                all_in = spot.all_in if action == "fold" else (*spot.all_in, seat)
-                spots.append(Spot(f"{spot.line}/{action}".lstrip("/"), all_in))
-                seats.append(seat + 1)
-        return tuple(spots)
-
-    def _actions(self, spot: Spot, seat: int) -> tuple[str, ...]:
-        if len(spot.all_in) + sum(later > seat for later in self._posted_all_in) == MOST_ALL_IN:
-            return ("fold",)
-        rivals = (*spot.all_in, *range(seat + 1, self.players))
-        at_risk = min(self._limits[seat], max(self._limits[rival] for rival in rivals))
-        return ("fold", spot.entry) if at_risk > self.posted[seat] else (spot.entry,)
+        return betting_tree(self.posted, self._limits)
 
     @cached_property
     def decisions(self) -> tuple[Spot, ...]:

@@ -1,7 +1,7 @@
 """Read and check the stacks, blinds and prizes of a push/fold game."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import pairwise
 
@@ -14,12 +14,14 @@ LARGEST_AMOUNT = 10**6
 """In big blinds."""
 LARGEST_FIGURE = 10**15
 FINEST_AMOUNT = 10**30
+_SLIGHT_ANTE = Fraction(1, 100)  # Of the big blind. Real antes are several times that.
 
 Amounts = tuple[Fraction, ...]
 
 _EXAMPLES = {"stacks": "17,25,6,14", "blinds": "500,1000", "prizes": "50,30,20"}
 # A leading zero, or a comma within a number while spaces part the numbers.
 _THOUSANDS = re.compile(r",0\d\d(?!\d)|\s.*\d,\d{3}(?!\d)|\d,\d{3}(?!\d).*\s")
+_GROUPED = re.compile(r"(?<![\d.])([1-9]\d{0,2}),\d{3}(?!\d)")
 
 
 def amount(name: str, value: object, big_blind: Fraction, *, may_be_zero: bool = False) -> Fraction:
@@ -32,12 +34,16 @@ def amount(name: str, value: object, big_blind: Fraction, *, may_be_zero: bool =
     return chips
 
 
+def _thousands(name: str) -> InputError:
+    return InputError(f"Write {name} without commas for thousands, as in {name}={_EXAMPLES[name]}.")
+
+
 def _listed(name: str, given: object, least: int, most: int) -> Amounts:
     example = f"{name}={_EXAMPLES[name]}"
     if isinstance(given, str):
         text = " ".join(given[:1000].strip("[]() \t\n").split())
         if _THOUSANDS.search(text):
-            raise InputError(f"Write {name} without commas for thousands, as in {example}.")
+            raise _thousands(name)
         given = re.split(r" ?[,;] ?| ", text.rstrip(",;")) if text else []
     entries = list(given) if isinstance(given, Iterable) else [given]
     if not least <= len(entries) <= most:
@@ -51,6 +57,8 @@ def _listed(name: str, given: object, least: int, most: int) -> Amounts:
 
 def read_blinds(given: object) -> Amounts:
     """Read the small and the big blind. Players write them as ``500/1000`` too."""
+    if isinstance(given, str) and "/" in given and _GROUPED.search(given):
+        raise _thousands("blinds")
     if isinstance(given, str) and not re.search("[,;]", given):
         given = given.replace("/", ",")
     small, big = blinds = _listed("blinds", given, 2, 2)
@@ -65,9 +73,30 @@ def read_blinds(given: object) -> Amounts:
 def read_stacks(given: object, seats: int | None, big_blind: Fraction) -> Amounts:
     """Read one stack a seat."""
     stacks = _listed("stacks", given, 2, MOST_SEATS)
+    # 12,500 may be two stacks, but hardly if the first is under a tenth of a big blind.
+    for found in _GROUPED.finditer(given if isinstance(given, str) else ""):
+        if 10 * int(found[1]) < big_blind:
+            raise InputError(
+                f"{_thousands('stacks')} If {found[0]} is two stacks, part the stacks by spaces."
+            )
     if seats not in (None, len(stacks)):
         raise InputError(f"seats is {seats}, but stacks lists {len(stacks)}. Leave seats out.")
     return tuple(amount("stacks", stack, big_blind) for stack in stacks)
+
+
+def require_one_unit(
+    largest_stack: Fraction, big_blind: Fraction, antes: Mapping[str, Fraction]
+) -> None:
+    """Refuse amounts that make sense only if some are in chips and others in big blinds."""
+    advice = "Give stacks, antes and blinds in one unit: all in chips, or all in big blinds."
+    for name, owed in {"the big blind": big_blind, **antes}.items():
+        if owed > largest_stack:
+            raise InputError(f"No stack covers {name} of {amount_text(owed)}. {advice}")
+        if big_blind > 1 and 0 < owed <= _SLIGHT_ANTE * big_blind:
+            raise InputError(
+                f"{name} is {amount_text(owed)}, beside a big blind of {amount_text(big_blind)}. "
+                f"{advice}"
+            )
 
 
 def read_seats(given: int | None) -> int | None:

@@ -1,6 +1,7 @@
 """Tables, figures and the page for push/fold strategies, and `inspect` on a saved one."""
 
 import csv
+import textwrap
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, partial
@@ -13,7 +14,8 @@ import numpy as np
 from lpgames.catalog.betting import amount_text
 from lpgames.catalog.cards import CLASS_COMBINATIONS, CLASSES, COMBINATIONS, RANKS
 from lpgames.catalog.equities import PLACES
-from lpgames.catalog.push_fold import PushFold, Spot
+from lpgames.catalog.push_fold import PushFold
+from lpgames.catalog.push_fold_betting import Spot
 from lpgames.core.arrays import Floats
 from lpgames.core.claims import Policy
 from lpgames.core.display import MOST_ROWS
@@ -42,6 +44,7 @@ _RUNS = [
         for at, high in enumerate(_DOWN)
     ),
 ]
+_TITLE_LETTERS = 55  # Over one grid.
 _HEADINGS = ("First to enter", "Calling one all-in", "Calling two")
 
 
@@ -209,17 +212,11 @@ def _seats_frame(game: PushFold, verdict: Verdict) -> "pd.DataFrame":
 
 
 def _section_frame(game: PushFold, chart: Callable[[], Chart], rows: list[int]) -> "pd.DataFrame":
-    spots = [(game.decisions[row], chart().shares[row]) for row in rows]
-    cells = [
-        # A terminal can break the range at its spaces.
-        (
-            game.positions[spot.seat],
-            spot.name,
-            f"{_width(own):.1%}",
-            short_range(own).replace(",", ", "),
-        )
-        for spot, own in spots
-    ]
+    cells = []
+    for row in rows:
+        spot, own = game.decisions[row], chart().shares[row]
+        spaced = short_range(own).replace(",", ", ")  # So that a terminal can break it.
+        cells.append((game.positions[spot.seat], spot.name, f"{_width(own):.1%}", spaced))
     return _frame(cells, ["seat", "line", "share", "range"])
 
 
@@ -247,14 +244,22 @@ def _nodes(game: PushFold, chart: Chart) -> list[HandNode]:
 def _figure(game: PushFold, chart: Callable[[], Chart], rows: list[int]) -> "Figure":
     nodes, shares = _nodes(game, chart()), chart().shares
     figure = node_figure({_headline(game, game.decisions[r], shares[r]): nodes[r] for r in rows})
-    figure.suptitle(_title(game))
+    width = _TITLE_LETTERS * min(len(rows), 2)
+    lines = [part for line in _title(game).splitlines() for part in textwrap.wrap(line, width)]
+    figure.suptitle("\n".join(lines))
+    # Square grids without room to spare run into each other's labels.
+    figure.set_figheight(figure.get_figheight() + 0.3 * (len(lines) - 1 + (len(rows) - 1) // 2))
     return figure
 
 
 def _page(game: PushFold, chart: Chart, line: str = "") -> str:
     title, *notes = _title(game).splitlines()
     onward = (node for node in _nodes(game, chart) if node.line.startswith(line))
-    return hand_page(title, onward, [*notes, f"Values are in {game.unit.removeprefix('in ')}."])
+    notes += [
+        f"Values are in {game.unit.removeprefix('in ')}. An action's frequency allows for the "
+        "cards of those who are all in, so it can differ from the range's share of all hands."
+    ]
+    return hand_page(title, onward, notes)
 
 
 def inspect_saved(game: PushFold, query: Query) -> Inspection:
@@ -279,14 +284,10 @@ def _saved_chart(game: PushFold, path: Path) -> Chart:
             for entry in csv.DictReader(file, restval=""):
                 hand, _, line = entry["infoset"].partition(":")
                 at, folds = (rows[line], PLACES[hand]), entry["action"] == "fold"
-                share, values = (
-                    float(entry["probability"]),
-                    chart.folding if folds else chart.all_in,
-                )
-                chart.shares[at], chart.reach[at] = (
-                    1 - share if folds else share,
-                    float(entry["reach"]),
-                )
+                share = float(entry["probability"])
+                chart.shares[at] = 1 - share if folds else share
+                chart.reach[at] = float(entry["reach"])
+                values = chart.folding if folds else chart.all_in
                 values[at] = float(entry["expected_value"] or "nan")
         if not np.isnan(chart.shares).any():
             return chart

@@ -1,5 +1,8 @@
 import random
+import re
 from collections import Counter
+from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,17 +12,19 @@ import lpgames
 from lpgames import check, solve
 from lpgames.catalog import PushFold
 from lpgames.catalog.cards import CLASSES, class_of
-from lpgames.catalog.equities import PLACES
+from lpgames.catalog.equities import PLACES, deal_counts
 from lpgames.catalog.ranges import parse_range
+from lpgames.core.results import Verdict
 from lpgames.core.rules import random_move
 from lpgames.errors import CertificationError, InputError
 from lpgames.families.push_fold.model import showdowns
 from lpgames.families.push_fold.model.all_in_shares import fixed_shares
+from lpgames.families.push_fold.model.chart import Chart
 from lpgames.families.push_fold.solve import regrets, ring, three_way
 from lpgames.families.push_fold.tasks import ring as tasks
 from lpgames.families.push_fold.verify import ring as verifier
 from lpgames.families.push_fold.verify.real_cards import deal_real_cards
-from lpgames.families.push_fold.views import short_range
+from lpgames.families.push_fold.views import short_range, views
 from lpgames.game import Chance, Terminal
 
 THREE = PushFold(stacks="10,10,10")
@@ -87,6 +92,11 @@ def test_both_samples_agree_with_the_rules_own_deal():
     assert max(map(abs, seen.values())) < 0.035
 
 
+@cache
+def three_way_payoffs(game, seats):
+    return np.array([game.payoffs(dict(zip(seats, o, strict=True))) for o in ORDERS], dtype=float)
+
+
 def value_by_the_rules(game, ranges, state):
     """Walk the rules, with all of a seat's folding hands as one, and three-way pots by table."""
     spot, turn = game.tree[state.node], game.turn(state)
@@ -94,10 +104,8 @@ def value_by_the_rules(game, ranges, state):
         return np.array(turn.payoffs, dtype=float)
     if spot.player is None:
         first, second, third = (PLACES[state.hands[seat]] for seat in spot.all_in)
-        payoffs = [game.payoffs(dict(zip(spot.all_in, order, strict=True))) for order in ORDERS]
-        return (
-            three_way.spread_table()[first, second, :, third] / 255 @ np.array(payoffs, dtype=float)
-        )
+        chances = three_way.spread_table()[first, second, :, third] / 255
+        return chances @ three_way_payoffs(game, spot.all_in)
     chances, total, folds = dict(turn.outcomes), 0, 1
     for hand, share in ranges[spot.line].items():
         if chance := share * float(chances.get(hand, 0)):
@@ -137,6 +145,33 @@ def test_the_stated_errors_are_those_between_seeds(three):
     misses = found.edges / reach - gains["gain"].to_numpy().reshape(-1, 169)
     assert abs(misses[:-1]).max() < 0.04
     assert abs(misses[-1].mean()) < 0.05 > misses[-1].std()
+
+
+def test_a_callers_gain_is_measured_by_the_deals_of_the_whole_sample(monkeypatch):
+    """By the deals to that hand alone, close games could not be certified."""
+    monkeypatch.setattr(verifier, "BATCHES", 2)
+    monkeypatch.setattr(verifier, "DEALS_PER_SEAT", (20_000,))
+    game = PushFold(stacks="0.1,6,6", ante=0.2)
+    shares = np.ones((len(game.decisions), 169))
+    found = verifier.RingVerifier(game, fixed_shares(game, None)).first_look(shares, 0)
+    # All call, so the small blind has its equity against any two cards in the side pot.
+    weights = deal_counts() / deal_counts().sum()
+    side_pot = 5.9 * (weights * (showdowns.two_way() @ [0, -1, 1])).sum(axis=1)
+    misses = (found.edges[1] - side_pot) / weights.sum(axis=1) - 0.7
+    assert misses.std() < 0.07 > abs(misses.mean())
+
+
+def test_figures_keep_their_titles_clear():
+    game = PushFold(stacks="12345,8000,20150,15000", blinds="350/700", prizes="5,3,2")
+    chart = Chart(*np.ones((4, len(game.decisions), 169)))
+    verdict = Verdict(())
+    for name in "grid", "fold/fold/push":
+        figure = views(game, (), lambda: chart, verdict).figures[name]()
+        figure.draw_without_rendering()
+        labels = [*figure.texts, *(t for a in figure.axes for t in (a.title, a.xaxis.label))]
+        boxes = [label.get_window_extent() for label in labels if label.get_text()]
+        assert not any(one.overlaps(two) for one, two in combinations(boxes, 2))
+        assert all(0 < box.x0 < box.x1 < figure.bbox.x1 for box in boxes)
 
 
 def test_real_cards_come_close_to_the_model(three, monkeypatch):
@@ -189,17 +224,24 @@ def test_a_wrong_hand_is_named(three, small_sample):
     assert "'call' at 'AA:push/call'" in check(THREE, policy).problems[0]
 
 
-def test_a_loose_caller_costs_the_pusher_too(cli, tmp_path):
+def test_a_missed_target_exits_1_with_the_gain_reached(cli, monkeypatch, small_sample):
+    monkeypatch.setattr(regrets, "_MOST_STAGES", 1)
+    monkeypatch.setattr(regrets, "_ROUNDS", 1)
+    missed = cli("solve", "push-fold", "-p", "seats=3")
+    assert missed.status == 1
+    assert re.search(r"The gains add up to 0\.\d+, above the tolerance of 0\.001", missed.err)
+
+
+def test_a_loose_caller_costs_the_pusher_too(cli, tmp_path, monkeypatch):
+    fair = solve(BUBBLE)
+    monkeypatch.setattr(verifier, "DEALS_PER_SEAT", (5000,))  # Three-way pots become rare.
     lock = tmp_path / "loose.csv"
     lock.write_text(
         "player,infoset,action,probability\n"
         '4,random:fold/push/fold,fold,1\n4,"22+,A2+,K9+:fold/push/fold",call,1\n'
     )
     settings = ("-p", "stacks=17,25,6,14", "-p", "prizes=50,30,20")
-    loose = cli(
-        "solve", "push-fold", *settings, "--lock", lock, "--out", tmp_path / "run", "--json"
-    )
-    fair = solve(BUBBLE)
+    loose = cli("solve", "push-fold", *settings, "--lock", lock, "--json")
     assert sum(fair.values) == pytest.approx(100)
     assert fair.details["nash_conv_bound"] < fair.tolerance == 0.001
     assert loose.json["shares"]["fold/push/fold"] == pytest.approx((78 + 192 + 64) / 1326)

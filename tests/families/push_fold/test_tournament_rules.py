@@ -51,6 +51,14 @@ def test_prizes_follow_every_order_of_finishing():
         ({"stacks": "800,2000,2400", "blinds": "100/200"}, {0: 2, 1: 1, 2: 0}, (8, 2, -10)),
         ({"stacks": "6,4,12", "prizes": "50,30,20"}, {0: 0, 1: 1, 2: 2}, (30, 20, 50)),
         ({"stacks": "4,4,12", "prizes": "50,30,20"}, {0: 0, 1: 1, 2: 2}, (25, 25, 50)),
+        # The second seat wins the side pot, and so outlasts a larger stack.
+        ({"stacks": "2,6,6", "prizes": "50,30,20"}, {0: 2, 1: 1, 2: 0}, (270 / 7, 290 / 7, 20)),
+        # The big blind's ante counts in the stack that it started with.
+        (
+            {"stacks": "9,4.5,5", "big_blind_ante": 1, "prizes": "5,3,2"},
+            {0: 1, 1: 0, 2: 0},
+            (5, 2, 3),
+        ),
         ({"stacks": "4,5,12", "prizes": "65,35"}, {0: 1, 1: 0, 2: 2}, (0, 35, 65)),
     ],
 )
@@ -131,6 +139,13 @@ def test_lists_as_people_type_them(typed):
     assert create(PushFold, {"stacks": typed}) == PushFold(stacks=(17, 25, 6))
 
 
+def test_odd_amounts_that_are_meant_are_kept():
+    assert PushFold(stacks="17,250,6").chips == (17, 250, 6)
+    assert PushFold(stacks="900,150,450", blinds="100/200").chips == (900, 150, 450)
+    assert PushFold(stacks="12 500 8300", blinds="200,400").chips == (12, 500, 8300)
+    assert PushFold(stack=0.3, ante=3).posted == (Fraction(3, 10),) * 2
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -144,6 +159,17 @@ def test_lists_as_people_type_them(typed):
         ("stacks=10,nan", "stacks"),
         ("stacks=5,000,3,000", "stacks without commas for thousands"),
         ("stacks=5,500, 3,250", "stacks without commas for thousands"),
+        ("stacks=12,500,8,300&blinds=200/400", "If 12,500 is two stacks"),
+        ("stacks=9000,7,500&blinds=100/200", "If 7,500 is two stacks"),
+        ("blinds=500/1,500", "blinds without commas for thousands"),
+        ("blinds=600/1,200", "blinds without commas for thousands"),
+        ("stacks=17,25,6,14&blinds=500/1000", "No stack covers the big blind of 1000"),
+        ("stack=10&blinds=50/100", "No stack covers the big blind"),
+        ("seats=3&ante=100", "No stack covers ante of 100"),
+        ("big_blind_ante=400", "No stack covers big_blind_ante"),
+        ("blinds=50/100&big_blind_ante=1", "big_blind_ante is 1, beside a big blind of 100"),
+        ("blinds=50/100&ante=0.125", "ante is 0.125, beside"),
+        ("stacks=9,1,1,1&ante=1", "3 seats are all in by posting"),
         ("stacks=9,9,9&stack=9", "not both"),
         ("stacks=9,9,9&seats=4", "seats is 4"),
         ("stacks=9,9,9,9&ante=25", "in one unit"),

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from lpgames.catalog.cards import CLASS_COMBINATIONS, CLASSES, class_of
-from lpgames.catalog.push_fold import PushFold, Spot
+from lpgames.catalog.push_fold import PushFold
+from lpgames.catalog.push_fold_betting import Spot
 from lpgames.catalog.ranges import parse_range
 from lpgames.core.arrays import Floats
 from lpgames.core.claims import Strategy

@@ -15,7 +15,8 @@ import numpy as np
 
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import BOARDS, deal_counts, win_counts
-from lpgames.catalog.push_fold import PushFold, Spot
+from lpgames.catalog.push_fold import PushFold
+from lpgames.catalog.push_fold_betting import Spot
 from lpgames.core.claims import Policy
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import as_fraction

@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lpgames.catalog.cards import BOARD_CARDS, CLASSES, DECK, class_of
-from lpgames.catalog.push_fold import MOST_ALL_IN, PushFold
+from lpgames.catalog.equities import PLACES
+from lpgames.catalog.push_fold import PushFold
+from lpgames.catalog.push_fold_betting import MOST_ALL_IN
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.progress import task
 from lpgames.families.push_fold.model.showdowns import RANK_KEYS, strengths
 
 _AT_ONCE = 20_000
-_PLACES = {hand: place for place, hand in enumerate(CLASSES)}
-_CLASS_OF = np.array([[_PLACES[class_of((one, two))] for one in DECK] for two in DECK])
+_CLASS_OF = np.array([[PLACES[class_of((one, two))] for one in DECK] for two in DECK])
 
 
 class Simulated(NamedTuple):

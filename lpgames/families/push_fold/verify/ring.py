@@ -21,7 +21,8 @@ from scipy.sparse import csr_array
 
 from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.equities import deal_counts
-from lpgames.catalog.push_fold import MOST_ALL_IN, PushFold, Spot
+from lpgames.catalog.push_fold import PushFold
+from lpgames.catalog.push_fold_betting import MOST_ALL_IN, Spot
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.claims import Strategy
 from lpgames.core.numbers import Number
@@ -83,6 +84,7 @@ class _Walk:
     """The values of a profile, and each hand's gain from going all in, by one sample.
 
     `edges` goes by decision and class, and is weighed by the probability of getting there.
+    Payoffs have a column a seat, and one more that repeats the first caller's: see `_third_seat`.
     """
 
     def __init__(
@@ -96,7 +98,7 @@ class _Walk:
             deal_counts() / deal_counts().sum(axis=1, keepdims=True),
         )
         self.edges = np.zeros_like(shares)
-        self.values = self._value(game.tree[0], np.ones(()), ())
+        self.values = self._value(game.tree[0], np.ones(()), ())[:-1]
         self.deals = sample.deals
         del self._sample
 
@@ -119,7 +121,8 @@ class _Walk:
         if "fold" in children:
             folds = chances @ (1 - shares)
             folded = self._value(children["fold"], reach * folds, ranges)
-            edges = dealt * (entered[..., spot.player] - folded[..., None, spot.player])
+            own = entered[..., -1 if ranges else spot.player]
+            edges = dealt * (own - folded[..., None, spot.player])
             self.edges[row] = edges.reshape(-1, _SIZE).sum(axis=0)
             value += folds[..., None] * folded
         return value
@@ -130,14 +133,16 @@ class _Walk:
         row, payoffs = self._rows[spot], self._payoffs[children["call"]]
         shares = self._shares[row]
         # Only pairs in which one of the two hands is ever all in can bear on a value or a gain.
+        # A hand is judged best by the deals to the other two, since all of them serve it. So the
+        # caller's own column keeps the first estimate, and the seats' take the pusher's.
         value = np.zeros((_SIZE, _SIZE, payoffs.shape[1]))
         for own, view, seating in (
             (ranges[0], value, _MIDDLE_LAST),
-            (ranges[1], value.swapaxes(0, 1), _LAST_FIRST),
+            (ranges[1], value.swapaxes(0, 1)[..., :-1], _LAST_FIRST),
         ):
             if count := int(np.count_nonzero(own)):
                 sums = self._sample.sums(np.outer(own > 0, shares), np.cumsum(own > 0) - 1, count)
-                view[own > 0] = sums @ payoffs[np.argsort(seating)]
+                view[own > 0] = sums @ payoffs[np.argsort(seating), : view.shape[-1]]
         value /= self._pairs[..., None]
         if "fold" not in children:
             return value
@@ -187,18 +192,13 @@ class RingVerifier:
         self._free = np.isnan(as_array(fixed))
         # Counted from the result of a walk, prizes lose no digits to the sample's short floats.
         self._base = np.array(game.payoffs({}), dtype=float)
-        self._payoffs = {
-            spot: np.array(
-                [
-                    game.payoffs(dict(zip(spot.all_in, order, strict=True)))
-                    for order in ORDERS[len(spot.all_in)]
-                ],
-                dtype=float,
-            )
-            - self._base
-            for spot in game.tree
-            if spot.player is None
-        }
+        self._payoffs = {s: self._settled(s.all_in) for s in game.tree if s.player is None}
+
+    def _settled(self, all_in: tuple[int, ...]) -> Floats:
+        """Ask the rules for the payoffs of each outcome, and lay them out for `_Walk`."""
+        shown = (dict(zip(all_in, order, strict=True)) for order in ORDERS[len(all_in)])
+        payoffs = np.array(list(map(self._game.payoffs, shown)), dtype=float) - self._base
+        return np.column_stack([payoffs, payoffs[:, all_in[1] if all_in[1:] else 0]])
 
     def check(
         self, strategies: Mapping[int, Strategy], tolerance: float | None = None, seed: int = 0
