@@ -30,7 +30,6 @@ def solve(
     preferences: Sequence[Sequence[Any]] | None = None,
     store: str | Path | None = None,
     scheduler: str | None = None,
-    device: str | None = None,
     memory: int | None = None,
     confirmed: bool = False,
     seed: int | None = None,
@@ -66,8 +65,6 @@ def solve(
         How much each player (a row) cares about each player's payoff (a column).
     store, scheduler
         For long Can't Stop runs: the table's folder, and a Dask scheduler's address.
-    device
-        ``"cuda"`` solves solitaire Can't Stop on an NVIDIA GPU.
     memory
         A cap in bytes, for Can't Stop and for proofs in board games.
     confirmed
@@ -104,7 +101,6 @@ def solve(
         preferences=preferences,
         store=None if store is None else Path(store),
         scheduler=scheduler,
-        device=device,
         memory=memory,
         confirmed=confirmed,
         seed=seed,

@@ -49,9 +49,6 @@ def command(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Can't Stop: run on a Dask cluster.")
     ] = None,
-    device: Annotated[
-        str | None, typer.Option(metavar="cpu|cuda", help="Can't Stop: run on an NVIDIA GPU.")
-    ] = None,
     memory: Annotated[
         int | None,
         typer.Option(metavar="MB", min=1, help="Memory cap: Can't Stop, hold'em and board games."),
@@ -91,7 +88,6 @@ def command(
         preferences=shared.read_matrix(preferences),
         store=store,
         scheduler=scheduler,
-        device=device,
         memory=memory and memory * 10**6,
         confirmed=confirmed,
         seed=seed,

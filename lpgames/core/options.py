@@ -61,7 +61,6 @@ class Options(_Request):
     fit: Mapping[int, Strategy] | None = None
     store: Path | None = None
     scheduler: str | None = None
-    device: str | None = None
     memory: int | None = None
     confirmed: bool = False
     seed: int | None = None

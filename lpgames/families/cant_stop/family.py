@@ -46,7 +46,7 @@ class CantStopFamily(Family[BestPlay, TableProof]):
         return start
 
     def methods(self) -> Sequence[Method[BestPlay]]:
-        blocks = {"store", "scheduler", "memory", "device"} if self._game.players == 1 else set()
+        blocks = {"store", "scheduler", "memory"} if self._game.players == 1 else set()
         return (
             Method("newton", self._run, options=_COMMON | blocks),
             Method("lp", self._run, options=_COMMON | {"solver"}, refuses=_refuses_lp),

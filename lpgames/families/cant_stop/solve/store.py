@@ -1,7 +1,7 @@
 """A table on disk: one Zarr array, with a chunk for each block.
 
 A chunk is written whole or not at all, and carries a checksum. One that is missing or damaged
-reads as unsolved. Another processor, device or release may solve a block to other last digits, and
+reads as unsolved. Another processor or release may solve a block to other last digits, and
 the residuals above a block hold only for the digits that they were measured with. So a block that
 is written out of turn gets a marker file, which stays until those have been measured again.
 """
