@@ -95,7 +95,10 @@ class LinearProgram:
         return self._posed.levels[known[name][str(action)]]
 
     def solve(self, *constraints: Any, solver: str = "highs") -> float:
-        """Solve with further cvxpy constraints, for this once. Give player 1's value under them."""
+        """Solve with further cvxpy constraints, for this once. Give player 1's value under them.
+
+        Unlike ``problem.solve``, this scales the objective, so it suits payoffs far from 1 in size.
+        """
         backend, unit = lp.named_backend(solver), self._named.objective_unit
         status, optimum = lp.run_constrained(self.problem, constraints, backend, unit)
         if status in ("infeasible", "infeasible_inaccurate") and constraints:
@@ -115,6 +118,11 @@ class LinearProgram:
 
         The opponent's comes from the prices: it is optimal against a player who is held to the
         constraints. States that a decision process never visits get their optimal action.
+
+        In a decision process, traces on poor actions are cleared if together they lose under 1e-5
+        of the largest value, so use HiGHS for a constraint as slight as that. Under constraints
+        the policy can fall short of the optimum where play may settle in one of several loops,
+        since that may need a single draw at the start. `lpgames.evaluate` gives its true value.
         """
         levels = self._named.without_noise(self._levels)
         strategies = self._named.strategies(levels, np.nan_to_num(self._posed.prices()))

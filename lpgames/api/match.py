@@ -23,6 +23,10 @@ def match(
 ) -> MatchResult:
     """Play two contenders against each other, with the seats swapped.
 
+    In each round the first contender takes every seat once, with the same random numbers. The 95%
+    intervals come from the rounds: Student's for payoffs, and Wilson's for the score, in which a
+    draw counts half. One is called stronger when the interval of the difference leaves out 0.
+
     Parameters
     ----------
     first, second

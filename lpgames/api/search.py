@@ -32,6 +32,17 @@ def best_move(
 ) -> SearchResult:
     """Search a game with nothing hidden for its best move.
 
+    A real win outranks every guess, and every guess outranks a real loss. Next comes the larger
+    payoff or guess. Among equal payoffs the winner takes the shorter line and the loser the longer,
+    except in Kalah with over 30 seeds in its pits and no `depth`. With step rewards or a discount,
+    a guess is in the payoff's unit, and stands for what is still to come. Under chance, a guess
+    at or past an end of `payoff_range` counts as just short of it. If no range is stated and every
+    win in a few random games paid alike, the payoffs of a win and a loss serve as its ends.
+
+    The first pass always finishes, whatever the clock says. Kalah, Othello and checkers run on
+    compiled rules, unless they get a heuristic or a cutoff of your own, another method than
+    ``alpha-beta``, or over 8 pits a side or 255 seeds. The values are the same either way.
+
     Parameters
     ----------
     position

@@ -96,6 +96,8 @@ class MDP:
         of each for every pair that the indices list. A reward of ``-inf`` marks an illegal action,
         as does a cost of ``inf``. Its keywords work too: R, Q, beta, s_indices and a_indices.
 
+        Examples
+        --------
         >>> import lpgames
         >>> rewards = [[5, 10], [-1, -float("inf")]]
         >>> transitions = [[[0.5, 0.5], [0, 1]], [[0, 1], [0.5, 0.5]]]

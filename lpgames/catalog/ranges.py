@@ -6,6 +6,8 @@ high card (``Ax``, ``Kxs``), or a run (``QQ+``, ``KJo+``, ``76s+``, ``Kx+``, ``A
 ``AsKs-AsTs``). ``:0.5`` or ``@50`` after it, or ``[50]`` and ``[/50]`` around it, weigh each of its
 combinations, exactly. An entry that lies within another is an exception to it, and other overlaps
 must agree. A range may also be 1,326 weights, in PioSOLVER's order: 2d2c, 2h2c, 2h2d, ..., AsAh.
+
+eval7's reader takes no weights such as ``87s:0.5``, and to it ``76s+`` is ``76s`` alone.
 """
 
 import re

@@ -117,7 +117,14 @@ def _has_small_support(program: Bilinear, plans: Plans) -> bool:
 
 
 def _candidates(program: Bilinear, named: lp.Backend | None) -> Iterator[tuple[str, Plans | None]]:
-    """Solve in one way after another, the likeliest and cheapest first."""
+    """Solve in one way after another, the likeliest and cheapest first.
+
+    Floating-point solvers report "optimal" on badly scaled payoffs while being wrong. So a tree
+    gets HiGHS's simplex, the same with huge entries capped or scaled down, its interior point,
+    and Clarabel. A table gets our interior point if it is large, HiGHS, a tableau with no absolute
+    tolerances, HiGHS without the huge entries, and the tableau in hundreds of bits, which may take
+    minutes. Every try is judged on the original payoffs.
+    """
 
     def by_cvxpy(backend: lp.Backend, shown: Bilinear = program) -> tuple[str, Plans | None]:
         return backend.solver.lower(), float_plans(shown, backend)

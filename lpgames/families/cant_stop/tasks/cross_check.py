@@ -1,4 +1,10 @@
-"""Hold a solved Can't Stop table against the other methods."""
+"""Hold a solved Can't Stop table against the other methods.
+
+A small solitaire board is solved again by ``lp`` and ``value-iteration`` on the readable rules, and
+all must agree at every anchor. On a larger one, every residual is measured again, a sample of
+anchors is held to each one's own LP, and games of the policy must average its value. With several
+players, ``value-iteration`` checks every anchor, and the mover's LP a sample.
+"""
 
 import random
 from collections.abc import Iterator, Mapping

@@ -103,9 +103,19 @@ class NormalForm:
 def normal_form(game: Game, *, reduced: bool = False) -> NormalForm:
     """Build the normal form of a finite game, after counting it. Costs become negative payoffs.
 
+    Examples
+    --------
     >>> from lpgames.catalog import OneCardPoker
     >>> normal_form(OneCardPoker(cards=4), reduced=True).table.payoffs.shape
     (2, 81, 256)
+
+    A player's ``behaviour`` turns a mix of the table's strategies into play by information set.
+
+    >>> form = normal_form(OneCardPoker(cards=3), reduced=True)
+    >>> form.table.labels[0][0]
+    'Q=check; Q:check/bet=fold; K=check; K:check/bet=fold; A=check; A:check/bet=fold'
+    >>> form.players[0].behaviour([0.5] + [0] * 25 + [0.5])["K"]
+    {'check': 0.5, 'bet': 0.5}
     """
     form = table_sequence_form(game)
     return from_sequence_form(form, reduced=reduced, order=Rules(game).infoset_order)
