@@ -9,7 +9,7 @@ from lpgames.catalog import cards
 from lpgames.catalog.betting import ANY_CARD, MOST_RAISES, Deal, Node, Tree
 from lpgames.catalog.betting_rounds import Turn, betting_tree
 from lpgames.catalog.range_game import SEATS, RangeGame
-from lpgames.catalog.sizes import Size, Sizes, Stakes, read_sizes
+from lpgames.catalog.sizes import LARGEST_BARE_SHARE, Size, Sizes, Stakes, read_sizes
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount, parameters_of, require_choice, require_whole
 from lpgames.core.traits import Traits
@@ -18,6 +18,7 @@ from lpgames.game import Chance, Decision, Terminal
 
 STREETS = ("flop", "turn", "river")
 UNLIMITED = "unlimited"
+_SMALL_SHARES = ("force_allin", "merge", "allin_threshold")
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,10 @@ class Holdem(RangeGame):
         )
 
     def _amount(self, name: str) -> Fraction:
-        return exact_amount(name, vars(self)[name], may_be_zero=True)
+        amount = exact_amount(name, given := vars(self)[name], may_be_zero=True)
+        if name in _SMALL_SHARES and amount >= LARGEST_BARE_SHARE and "%" not in str(given):
+            raise InputError(f"{name} is a share. For {given} percent, write {given}%.")
+        return amount
 
     def _most_raises(self) -> int | None:
         if self.raises in (UNLIMITED, None):

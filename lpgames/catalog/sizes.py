@@ -16,7 +16,7 @@ from lpgames.errors import InputError
 Sizes: TypeAlias = str | Number | Sequence[str | Number]
 
 # A bare 50 is likelier a percentage or an amount of chips than fifty pots.
-_LARGEST_BARE_SHARE = 5
+LARGEST_BARE_SHARE = 5
 _ALL_IN = re.compile(r"all[-_ ]?in", re.IGNORECASE)
 _DETACHED_UNIT = re.compile(r"(?<=\d) (?=[xc]\b)", re.IGNORECASE)
 
@@ -64,7 +64,7 @@ def _size(name: str, size: object, for_raises: bool) -> Size:
         raise InputError(
             f"{name} has {size!r:.40}. Such a size is for raises only, and must be above 1x."
         )
-    if unit == "%" and number >= _LARGEST_BARE_SHARE and "%" not in str(size):
+    if unit == "%" and number >= LARGEST_BARE_SHARE and "%" not in str(size):
         raise InputError(
             f"Bet sizes are shares of the pot. For {size} percent, write {size}%. "
             f"For {size} chips, write {size}c."

@@ -27,9 +27,4 @@ def inspect(folder: Path, line: str, hand: str | None, action: str | None) -> In
 
     steps = line.replace("/", " ").split()
     line = "/".join(steps[1:] if steps[:1] == ["start"] else steps)
-    families, query = Families(Problem(game)), Query(folder, claim, line, hand, action)
-    if families.names[0] == "poker":  # Importing its solvers would take as long as the answer.
-        from lpgames.families.poker.views import inspection
-
-        return inspection.inspect(families.problem, query)
-    return next(iter(families)).inspect(query)
+    return Families(Problem(game)).inspect(Query(folder, claim, line, hand, action))

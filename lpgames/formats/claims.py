@@ -8,8 +8,9 @@ import ast
 import json
 import math
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from lpgames.core.numbers import Number
 from lpgames.core.progress import log
 from lpgames.core.rules import player_count
 from lpgames.core.strategies import LARGEST_ROUNDING
+from lpgames.core.tolerances import LOCK_SLACK
 from lpgames.errors import InputError
 from lpgames.formats.answers import claim_from_object, claims_in_columns, only_answer
 from lpgames.formats.claim_sheets import holds_values, is_claim_header
@@ -65,7 +67,11 @@ def read_claims(
     if isinstance(game, RangeGame) and [path.suffix for path in files] == [".zarr"]:
         from lpgames.families.poker.model.strategy_store import read_store
 
-        return [Claim(dict(enumerate(read_store(game, files[0], whole=True))))]
+        stored = Claim(dict(enumerate(read_store(game, files[0], whole=True))))
+        log.info("Read %s: the strategies on every runout.", files[0])
+        table = files[0].with_suffix(".csv")
+        in_folder = Path(paths[0]) != files[0] and table.exists()
+        return [_held_to_table(game, stored, table) if in_folder else stored]
     sheets = [Sheet.open(path) for path in files]
     if not sheets:
         raise InputError("Expected a file of strategies or values, such as strategy.csv.")
@@ -81,6 +87,21 @@ def read_claims(
             raise InputError(f"{sheet.path} holds {len(claims):,} answers, so check it on its own.")
         found += claims
     return [*listed, _joined(game, [sheet.path for sheet in parts], found)]
+
+
+def _held_to_table(game: Game, stored: Claim, table: Path) -> Claim:
+    """Fault a store whose first street is not the one in the CSV file beside it."""
+    listed = read_claim(game, [table])
+    problems = list(listed.problems)
+    for player, entries in listed.strategies.items():
+        for name, mix in entries.items():
+            kept = stored.strategies.get(player, {}).get(name)
+            if not (isinstance(mix, Mapping) and isinstance(kept, Mapping)) or any(
+                abs(float(share) - kept.get(action, 0)) > LOCK_SLACK
+                for action, share in mix.items()
+            ):
+                problems.append(f"{table} and the store beside it differ at {name!r}.")
+    return replace(stored, problems=tuple(problems[:1]))
 
 
 def read_claim(game: Game, paths: Sequence[str | Path], *, player: int | None = None) -> Claim:

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lpgames.catalog.holdem import Holdem
+from lpgames.core import progress
 from lpgames.core.parameters import create
 from lpgames.errors import InputError
 from lpgames.formats.piosolver import is_pio_tree, pio_parameters
-from lpgames.formats.texassolver import is_command_file, texassolver_parameters
+from lpgames.formats.texassolver import is_command_file, texassolver_parameters, tree_doubts
 from lpgames.formats.text import read_text
 
 MAX_BYTES = 2**24
@@ -19,7 +20,7 @@ def read_poker_tree(path: str | Path, overrides: Mapping[str, object]) -> Holdem
         return None
     text = read_text(path, limit=MAX_BYTES)
     try:
-        if is_pio_tree(text):
+        if from_pio := is_pio_tree(text):
             parameters = pio_parameters(text)
         elif is_command_file(text):
             parameters = texassolver_parameters(text, overrides)
@@ -35,4 +36,6 @@ def read_poker_tree(path: str | Path, overrides: Mapping[str, object]) -> Holdem
         game: Holdem = create(Holdem, {**kept, **overrides})
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    for doubt in () if from_pio else tree_doubts(game, overrides):
+        progress.log.info("%s: %s", path, doubt)
     return game

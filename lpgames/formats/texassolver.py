@@ -4,13 +4,13 @@ In a dump, player 1 is out of position, and an amount is the chips that the acti
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from lpgames.catalog.betting import ANY_CARD, Node, infoset_name, line_name
 from lpgames.catalog.cards import cards_name, parse_cards
-from lpgames.catalog.holdem import STREETS
+from lpgames.catalog.holdem import STREETS, Holdem
 from lpgames.catalog.range_game import SEATS, RangeGame
 from lpgames.core.claims import Claim
 from lpgames.core.numbers import parse_number
@@ -36,6 +36,15 @@ _ONLY_FOR_ITS_SOLVER = (
 _COMMAND = re.compile(rf"^[ \t]*+({'|'.join(_SPOT)})\s", re.MULTILINE)
 _SIZES = re.compile(f"({'|'.join(SEATS)}),({'|'.join(STREETS)}),(bet|raise|donk|allin)(?:,(.*))?")
 _PRINTED_ERROR = 1e-5  # Amounts are printed to six decimals, from single precision.
+_RAISE_LIMIT = (
+    "A raise is offered at {}: the raise limit of {} is taken not to count the first bet, which "
+    "TexasSolver does not document. The parameter raises overrides it."
+)
+_ALL_IN_DONK = (
+    "oop may lead all in at {}: allin is taken to cover donk bets, which TexasSolver does not "
+    "document. The parameter {} overrides it."
+)
+_SHORT_ALL_IN = "All-in is offered at {}, though TexasSolver leaves out one below twice the bet."
 
 
 def is_command_file(text: str) -> bool:
@@ -93,6 +102,31 @@ def _size_lists(sizes: Mapping[tuple[str, ...], list[str]]) -> Iterator[tuple[st
             all_in = ["allin"] * ((seat, street, "allin") in sizes)
             for kind, name in lists.items():
                 yield name, ",".join(sizes.get((seat, street, kind), []) + all_in) or "none"
+
+
+def tree_doubts(game: Holdem, overrides: Collection[str]) -> list[str]:
+    """Say where a tree rests on a rule that TexasSolver does not document, or departs from it."""
+    stack, found = exact_amount("stack", game.stack), dict[str, str]()
+    for node in game.tree:
+        earlier, _, street = node.line.rpartition(ANY_CARD)
+        wagers = [step for step in street.split("/") if step not in ("", "check")]
+        donks = f"{STREETS[node.street - game.streets]}_donks"
+        low, high = sorted(node.wagers)
+        if len(node.actions) > 2 and wagers and str(len(wagers)) == str(game.raises):
+            found.setdefault("raises", _RAISE_LIMIT.format(node.line, game.raises))
+        if "allin" not in node.actions:
+            continue
+        if not street and _oop_called_last(earlier) and "allin" in str(vars(game)[donks]):
+            found.setdefault(donks, _ALL_IN_DONK.format(node.line, donks))
+        if len(wagers) == 1 and stack - low < 2 * (high - low):
+            found.setdefault("short all-in", _SHORT_ALL_IN.format(node.line))
+    return [doubt for setting, doubt in found.items() if setting not in overrides]
+
+
+def _oop_called_last(line: str) -> bool:
+    """Tell whether a line's last street ends with a call by the player who opened it."""
+    steps = line.rpartition(ANY_CARD)[2].strip("/").split("/")
+    return steps[-1] == "call" and len(steps) % 2 == 1
 
 
 def is_dump(answer: object) -> bool:

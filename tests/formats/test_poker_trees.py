@@ -71,6 +71,24 @@ def test_pio_settings_shape_the_tree(spot, added, line, expected):
     assert actions(spot(PIO + added), line) == expected
 
 
+@pytest.mark.parametrize(
+    ("added", "overrides", "expected"),
+    [
+        ("", {}, []),
+        ("set_raise_limit 1", {}, ["A raise is offered at bet50:"]),
+        ("set_raise_limit 1", {"raises": 1}, []),
+        ("set_bet_sizes oop,river,allin", {}, ["oop may lead all in at check/bet33/call/?:"]),
+        ("set_bet_sizes oop,river,allin", {"river_donks": "allin"}, []),
+        ("set_bet_sizes oop,turn,bet,201", {}, ["All-in is offered at bet201,"]),
+    ],
+)
+def test_a_doubt_about_texassolvers_tree_is_stated(spot, caplog, added, overrides, expected):
+    with caplog.at_level("INFO", "lpgames"):
+        spot(COMMANDS.replace("build_tree", f"{added}\nbuild_tree"), **overrides)
+    assert len(caplog.messages) == len(expected)
+    assert all(map(str.__contains__, caplog.messages, expected))
+
+
 def test_a_threshold_is_a_share_of_the_stack(spot):
     game = spot(PIO.replace("Threshold#100", "Threshold#67"))
     assert actions(game, "bet96/raise240") == "fold call raise456"

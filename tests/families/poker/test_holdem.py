@@ -197,6 +197,17 @@ def test_a_partial_row_leaves_the_rest_to_the_player():
     assert solution.values[1] >= max(lpgames.solve(game, lock=row).values[1] for row in pure)
 
 
+def test_a_mix_that_falls_short_must_name_the_rest():
+    game = River("Ts3h2h5c9s", "AA,QQ", "KK", 100, 400, "50%,100%,allin")
+    mix = {"check": Fraction(3, 10), "bet50": Fraction(3, 5)}
+    with pytest.raises(lpgames.InputError, match=r"add up to 0.9. If 0.1 is meant for bet100 or"):
+        lpgames.solve(game, lock={0: {"AA": mix}})
+    with pytest.raises(lpgames.InputError, match="does not fit"):
+        lpgames.solve(game, lock={0: {"AA": mix | {"rest": 0.3}}})
+    played = lpgames.solve(game, lock={0: {"AA": mix | {"Rest": Fraction(1, 10)}}}).policy[0]
+    assert played["AsAh"] == mix | {"bet100": 0, "allin": Fraction(1, 10)}
+
+
 def test_a_lock_on_any_card_and_on_one(tmp_path):
     path = tmp_path / "lock.csv"
     rows = ["oop,random:check/check/?,bet,0", 'OOP,"AA,87s:check/check/2s",bet,0.3']
@@ -229,9 +240,21 @@ def test_a_damaged_store_does_not_pass(cli, tmp_path):
     chunk.write_bytes(chunk.read_bytes()[:-9])
     assert "damaged" in cli("verify", tmp_path).err
     chunk.unlink()
+    for command in ("verify", "inspect"):
+        outcome = cli(command, tmp_path)
+        assert outcome.status == 2
+        assert "files of ip/weights1 are lost" in outcome.err
+
+
+def test_a_table_that_is_not_the_stores_does_not_pass(cli, tmp_path):
+    lpgames.solve(SMALL, method="cfr").save(tmp_path)
+    assert cli("verify", tmp_path).status == 0
+    table = pd.read_csv(tmp_path / "strategy.csv")
+    table.loc[:1, "probability"] = 0.123, 0.877
+    table.to_csv(tmp_path / "strategy.csv", index=False)
     outcome = cli("verify", tmp_path)
     assert outcome.status == 1
-    assert "missing" in outcome.out
+    assert f"differ at {table.infoset[0]!r}" in outcome.out
 
 
 @pytest.mark.parametrize(
@@ -244,6 +267,9 @@ def test_a_damaged_store_does_not_pass(cli, tmp_path):
         ("-pbets=2.5x", "for raises only"),
         ("-praises=many", "raises must be a whole number"),
         ("-prake=5", "such as 5%"),
+        ("-pforce_allin=15", "write 15%"),
+        ("-pmerge=10", "write 10%"),
+        ("-pallin_threshold=67", "write 67%"),
         ("--memory=1", "fewer sizes"),
     ],
 )

@@ -1,7 +1,8 @@
 """Read a lock for a betting game: ranges for hands, ``?`` for any card, and partial rows.
 
 A row whose probabilities add up to less than 1 fixes only the actions that it lists. The player
-shares out the rest among the others.
+shares out the rest among the others. A mix that falls short is likelier a slip than such a row, so
+it must give what is left to the action ``rest``.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,6 +26,8 @@ from lpgames.families.poker.model.runout_strategy import Dealt, Renaming, rename
 
 Row: TypeAlias = tuple[Fraction | None, ...]
 """Each action's locked probability, or None where it is open."""
+
+_REST = "rest"
 
 
 class Place(NamedTuple):
@@ -110,21 +113,38 @@ def _row(node: Node, player: int, name: str, mix: object, problems: list[str]) -
         # Two spellings of one action are both kept, for the reader to refuse.
         listed |= {str(action) if each in listed else each: share for each in meant}
     unlisted = [action for action in node.actions if action not in listed]
-    shares = [share for share in listed.values() if isinstance(share, Real) and 0 <= share <= 1]
-    rest = 1 - sum(map(as_fraction, shares)) if len(shares) == len(listed) else 0
-    partial = bool(unlisted) and rest > ROUNDING_PER_ENTRY * sum(map(bool, shares))
-    reader = StrategyReader({player: {name: listed | ({unlisted[0]: rest} if partial else {})}})
+    if partial := bool(unlisted) and _REST in listed:
+        listed[unlisted[0]] = listed.pop(_REST)
+    elif unlisted and (shares := _shares_short_of_one(listed)) is not None:
+        if len(shares) > 1:
+            problems.append(
+                f"Player {player + 1} at {name!r}: the probabilities add up to "
+                f"{float(sum(shares)):.6g}. If {float(1 - sum(shares)):.6g} is meant for "
+                f"{' or '.join(unlisted)}, add a row that gives it to the action `{_REST}`."
+            )
+            return None
+        listed[unlisted[0]], partial = 1 - sum(shares), True
+    reader = StrategyReader({player: {name: listed}})
     row = reader.probabilities(player, name, name, node.actions)
     problems += reader.problems()
-    free = unlisted if partial and len(unlisted) > 1 else []
+    is_open = partial and len(unlisted) > 1 and row and row[node.actions.index(unlisted[0])]
+    free = unlisted if is_open else []
     pairs = zip(node.actions, row or (), strict=False)
     return tuple(None if action in free else as_fraction(share) for action, share in pairs)
+
+
+def _shares_short_of_one(listed: Mapping[str, object]) -> list[Fraction] | None:
+    """Give the positive probabilities, if all can be read and fall short by more than rounding."""
+    read = [share for share in listed.values() if isinstance(share, Real) and 0 <= share <= 1]
+    shares = [as_fraction(share) for share in read if share]
+    short = 1 - sum(shares) > ROUNDING_PER_ENTRY * len(shares)
+    return shares if short and len(read) == len(listed) else None
 
 
 def _actions_meant(node: Node, action: str) -> Sequence[str]:
     """Let a bare ``bet`` or ``raise`` stand for every size, all-in included."""
     spelled = action.strip().lower()
-    if spelled in node.actions:
+    if spelled in (*node.actions, _REST):
         return [spelled]
     verb, wagers = (
         ("bet", node.actions[1:]) if "check" in node.actions else ("raise", node.actions[2:])

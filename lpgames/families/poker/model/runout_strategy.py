@@ -95,6 +95,11 @@ class Layout:
     def _card_masks(self) -> list[Ints]:
         return [(1 << np.array(listed.cards)).sum(axis=1) for listed in self.game.hand_lists]
 
+    @cached_property
+    def apart(self) -> Bools:
+        """Mark, by each player's hand, the pairs that share no card."""
+        return np.asarray(self._card_masks[0][:, None] & self._card_masks[1] == 0)
+
     def unblocked(self, player: int, dealt: Dealt) -> Bools:
         """Mark the player's hands that hold none of these cards."""
         return np.asarray(self._card_masks[player] & sum(1 << card for card in dealt) == 0)
@@ -103,7 +108,7 @@ class Layout:
         """Mark, by runout, the hands that can be dealt with it and with some opposing hand."""
         own, other = self._card_masks[player], self._card_masks[1 - player]
         dealt = np.array([sum(1 << card for card in runout) for runout in self.runouts(street)])
-        left, apart = dealt[:, None] & other == 0, other[:, None] & own == 0
+        left, apart = dealt[:, None] & other == 0, self.apart if player else self.apart.T
         met = left.astype(np.float32) @ apart.astype(np.float32)
         return np.asarray((dealt[:, None] & own == 0) & (met > 0))
 

@@ -65,6 +65,7 @@ def write_store(policy: Sequence[RunoutStrategy], path: Path) -> None:
                     dtype=array.dtype,
                     chunks=(boards, max(array.shape[1], 1), array.shape[2]),
                     compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
+                    config={"write_empty_chunks": True},
                 )
                 for first in range(0, len(array), 8 * boards):
                     stored[first : first + 8 * boards] = array[first : first + 8 * boards]
@@ -87,6 +88,8 @@ class _StoredArray:
     """Reads as much of an array as is asked for."""
 
     def __init__(self, array: Any, path: Path) -> None:
+        if array.nchunks_initialized < array.nchunks:  # Zarr would read a lost chunk as zeros.
+            raise ValueError(f"files of {array.path} are lost")
         self._array, self._path, self.shape = array, path, array.shape
         self._chunk = lru_cache(maxsize=8)(self._read_chunk)
 

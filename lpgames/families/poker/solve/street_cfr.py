@@ -88,11 +88,9 @@ class StreetCfr:
         for opening, listed in zip(self._openings, self._game.hand_lists, strict=True):
             weights = np.array(listed.weights, dtype=float) / float(max(listed.weights))
             opening.reach[0, : len(weights)] = opening.mean_reach[0, : len(weights)] = weights
-        masks = [(1 << np.array(listed.cards)).sum(axis=1) for listed in self._game.hand_lists]
-        first, second = (
-            room.reach[0, : len(m)] for room, m in zip(self._openings, masks, strict=True)
-        )
-        self._deal_weight = max(float(first @ (masks[0][:, None] & masks[1] == 0) @ second), 1e-30)
+        counted = zip(self._openings, layout.apart.shape, strict=True)
+        first, second = (room.reach[0, :hands] for room, hands in counted)
+        self._deal_weight = max(float(first @ layout.apart @ second), 1e-30)
         self.iterations = 0
 
     def _seats_on(self, street: int, plan: Street) -> tuple[Seat, Seat]:

@@ -14,7 +14,7 @@ from lpgames.core.stopwatch import importing
 from lpgames.errors import TooLargeError, flag
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy
-from lpgames.families.poker.solve.streets import entry_total, memory_needed
+from lpgames.families.poker.solve.streets import BYTES_OF_THE_PROGRAM, entry_total, memory_needed
 from lpgames.numerics.saddle.attempts import cfr_fell_short, require_inexact
 
 if TYPE_CHECKING:
@@ -51,9 +51,10 @@ def require_memory(layout: Layout, limit: int | None, *, precise: bool) -> None:
     if limit is not None and (needed := memory_needed(layout, precise=precise)) > limit:
         raise TooLargeError(
             f"This spot needs about {needed / 1e6:,.0f} MB, and {whose} allows {limit / 1e6:,.0f}. "
-            "Nearly all of it holds the river, once for each line that gets there. Use fewer "
-            "sizes on the earlier streets or in river_bets, lower raises, set force_allin or "
-            "merge, or narrow the ranges. `lpgames show` gives the memory of each choice."
+            f"The program takes {BYTES_OF_THE_PROGRAM / 1e6:.0f} MB. Nearly all the rest holds the "
+            "river, once for each line that gets there. Use fewer sizes on the earlier streets or "
+            "in river_bets, lower raises, set force_allin or merge, or narrow the ranges. "
+            "`lpgames show` gives the memory of each choice."
         )
 
 

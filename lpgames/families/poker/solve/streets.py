@@ -15,7 +15,7 @@ from lpgames.families.poker.model.runout_strategy import Layout, renamed
 
 _LANES = 16
 _BYTES_A_RANKED_HAND = 60
-_BYTES_OF_THE_PROGRAM = 250_000_000
+BYTES_OF_THE_PROGRAM = 250_000_000
 
 
 class Branch(NamedTuple):
@@ -110,7 +110,7 @@ def memory_needed(layout: Layout, *, precise: bool = False) -> int:
 
     A regret takes four bytes, and an entry of the average two, or four if it is `precise`.
     """
-    total = _BYTES_OF_THE_PROGRAM
+    total = BYTES_OF_THE_PROGRAM
     for player in (0, 1):
         for boards, rows, hands in layout.shapes(player):
             padded = hands + -hands % _LANES

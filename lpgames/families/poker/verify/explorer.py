@@ -33,8 +33,7 @@ class Explorer:
         if problems:
             raise InputError(" ".join(problems))
         self.game, self.policy, self.layout = game, (read[0], read[1]), read[0].layout
-        masks = [(1 << np.array(listed.cards)).sum(axis=1) for listed in game.hand_lists]
-        self.apart = (masks[0][:, None] & masks[1] == 0).astype(float)
+        self.apart = self.layout.apart.astype(float)
         self.largest = [max(listed.weights) for listed in game.hand_lists]
         self.weights = []
         for listed, largest in zip(game.hand_lists, self.largest, strict=True):
