@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 ALONE, DUEL = CantStop(), CantStop(players=2)
 _NORMAL_95 = 1.96
+_DRAWS = 2000
 
 
 class Endgame(NamedTuple):
@@ -45,7 +46,7 @@ ENDGAMES = {
     "every column near its top": Endgame((2,) * 11),
     "one column closed": Endgame((3,) * 11, (1,)),
     "two columns closed": Endgame((3,) * 11, (2,)),
-    "outer columns near, middle far": Endgame((1, 1, 1, 2, 7, 8, 7, 2, 1, 1, 1)),
+    "outer columns near, middle far": Endgame((1, 1, 2, 3, 6, 8, 7, 3, 2, 1, 1)),
     "middle columns near, outer far": Endgame((3, 5, 4, 1, 1, 1, 1, 1, 4, 5, 3)),
     "one side near, the other far": Endgame((1, 1, 1, 1, 1, 1, 6, 5, 5, 4, 3)),
     "three columns untouched": Endgame((2,) * 11, (1,), 3),
@@ -122,7 +123,8 @@ def _row(
 def held_out_positions(kind: Endgame, seed: int) -> Iterator[Position]:
     """Draw positions of a kind that training leaves out."""
     random, players = np.random.default_rng(seed), len(kind.closed)
-    while True:
+    seen: set[Position] = set()
+    for _ in range(_DRAWS):
         steps = np.maximum(kind.most - random.integers(2, size=(players, len(HEIGHTS))), 1)
         columns = iter(random.permutation(len(HEIGHTS)))
         for player, closed in enumerate(kind.closed):
@@ -130,8 +132,10 @@ def held_out_positions(kind: Endgame, seed: int) -> Iterator[Position]:
                 steps[:, column] = HEIGHTS[column] * (np.arange(players) != player)
         for _, column in zip(range(kind.untouched), columns, strict=False):
             steps[:, column] = HEIGHTS[column]
-        if is_held_out(steps):
-            yield Position(tuple(map(tuple, (HEIGHTS - steps).tolist())))
+        start = Position(tuple(map(tuple, (HEIGHTS - steps).tolist())))
+        if is_held_out(steps) and start not in seen:
+            seen.add(start)
+            yield start
 
 
 def endgame_table(
