@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from numbers import Real
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -103,7 +103,7 @@ def locked_rows(
 
 
 def _row(node: Node, player: int, name: str, mix: object, problems: list[str]) -> Row | None:
-    listed: dict[str, object] = {}
+    listed: dict[str, Any] = {}
     for action, share in (mix if isinstance(mix, Mapping) else {mix: 1}).items():
         meant = _actions_meant(node, str(action))
         if len(meant) > 1 and share != 0:
@@ -133,9 +133,10 @@ def _row(node: Node, player: int, name: str, mix: object, problems: list[str]) -
     return tuple(None if action in free else as_fraction(share) for action, share in pairs)
 
 
-def _shares_short_of_one(listed: Mapping[str, object]) -> list[Fraction] | None:
+def _shares_short_of_one(listed: Mapping[str, Any]) -> list[Fraction] | None:
     """Give the positive probabilities, if all can be read and fall short by more than rounding."""
-    read = [share for share in listed.values() if isinstance(share, Real) and 0 <= share <= 1]
+    numbers: list[Any] = [share for share in listed.values() if isinstance(share, Real)]
+    read = [share for share in numbers if 0 <= share <= 1]
     shares = [as_fraction(share) for share in read if share]
     short = 1 - sum(shares) > ROUNDING_PER_ENTRY * len(shares)
     return shares if short and len(read) == len(listed) else None

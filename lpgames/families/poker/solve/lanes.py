@@ -85,10 +85,10 @@ def spread(_: Any, number: Any) -> Any:
 def load(_: Any, array: Any, row: Any, column: Any) -> Any:
     """Read from a matrix of ``float32`` or ``uint16``."""
 
-    def emit(builder: Any, *place: Any) -> Any:
+    def emit(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
         if array.dtype == types.float32:
-            return builder.load(_at(builder, *place, _FLOATS), align=4)
-        shorts = builder.load(_at(builder, *place, _SHORTS), align=2)
+            return builder.load(_at(builder, matrix, row, column, _FLOATS), align=4)
+        shorts = builder.load(_at(builder, matrix, row, column, _SHORTS), align=2)
         return builder.sitofp(builder.zext(shorts, _WORDS), _FLOATS)
 
     return _operation(_VECTOR, (array, row, column), emit)

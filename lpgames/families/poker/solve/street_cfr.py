@@ -58,7 +58,7 @@ def _zeros(*shape: int, kind: Any = np.float32) -> Array:
     """Make an array that starts on a cache line."""
     size = math.prod(shape) * np.dtype(kind).itemsize
     raw = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
-    return raw[-raw.ctypes.data % _CACHE_LINE :][:size].view(kind).reshape(shape)
+    return np.asarray(raw[-raw.ctypes.data % _CACHE_LINE :][:size].view(kind).reshape(shape))
 
 
 class StreetCfr:
@@ -120,8 +120,8 @@ class StreetCfr:
         game, boards = self._game, self._layout.boards[street]
         strengths = np.zeros((len(boards), sum(self._counts)), dtype=int)
         if street == game.streets - 1:
-            hands = [hand for listed in game.hand_lists for hand in listed.cards]
-            strengths = strength_table([game.board_cards + dealt for dealt in boards], hands)
+            both = [hand for listed in game.hand_lists for hand in listed.cards]
+            strengths = strength_table([game.board_cards + dealt for dealt in boards], both)
         ranks = np.searchsorted(np.unique(np.append(strengths, BLOCKED)), strengths).astype(
             np.uint16
         )

@@ -40,7 +40,7 @@ def _count_in(weights: Array, by_card: Array, hand: Any) -> Any:
 
 
 @step
-def _fetch_ahead(other: Seat, place: int) -> None:
+def _fetch_ahead(other: Seat, place: np.int64) -> None:
     prefetch(other.regrets, place)
     prefetch(other.average, place)
 

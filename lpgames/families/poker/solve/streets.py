@@ -86,7 +86,7 @@ def board_chances(layout: Layout, street: int) -> Array:
         layout.locate(dealt)[0] for dealt in layout.runouts(street) if dealt[:-1] in before
     )
     unseen = layout.game.unseen_cards - (street - 1)
-    return np.array([counts[board] for board in range(len(counts))]) / unseen
+    return np.array([counts[board] / unseen for board in range(len(counts))])
 
 
 def alike_hands(

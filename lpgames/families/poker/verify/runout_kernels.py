@@ -83,7 +83,7 @@ def add_leaves(
         source = reach[rows[leaf, 1]]
         for hand in range(len(source)):
             arriving[hand, leaf] = source[hand]
-    _sweep(hands, opposing, payoffs[:, 1].any(), arriving, sums, earned)
+    _sweep(hands, opposing, bool(payoffs[:, 1].any()), arriving, sums, earned)
     _pay(hands[2], twins, payoffs[:, 0].copy(), payoffs[:, 1].copy(), arriving, sums, earned)
     for leaf in range(count):
         target = worth[rows[leaf, 0]]

@@ -8,6 +8,7 @@ import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +101,7 @@ def _leaves(
             tie = game.payoffs(node, None)[player]
             payoffs.append((tie, game.payoffs(node, player)[player] - tie))
         else:
-            payoffs.append((game.payoffs(node, 1 - node.folder)[player], 0))
+            payoffs.append((game.payoffs(node, 1 - node.folder)[player], Fraction(0)))
         rows.append((latest[player][at], latest[1 - player][at]))
     batches = (
         slice(first, first + _LEAVES_AT_ONCE) for first in range(0, len(rows), _LEAVES_AT_ONCE)
