@@ -98,6 +98,9 @@ class TableGame:
         """What the payoffs add up to in every cell, or None if that varies."""
         if self.players == 2 and np.array_equal(self.payoffs[0], -self.payoffs[1]):
             return Fraction(0)
+        # Floats rule most tables out, and fractions take seconds on a large one.
+        if np.ptp(self.floats.sum(axis=0)) > 1e-12 * abs(self.floats).max() + 1e-300:
+            return None
         totals = self.fractions.sum(axis=0).ravel()
         return Fraction(totals[0]) if (totals == totals[0]).all() else None
 

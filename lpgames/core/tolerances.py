@@ -61,3 +61,19 @@ def spread_in_play(outcomes: Sequence[tuple[Any, Any]], all_payoffs: Iterable[An
 def joint_stakes(spreads: Iterable[float]) -> float:
     """Combine the players' stakes, so that one's large payoffs cannot loosen another's test."""
     return min((spread for spread in spreads if spread > 0), default=0.0)
+
+
+def solve_tolerance(share: float, spreads: Sequence[float], gains: Sequence[Number]) -> float:
+    """Give the sum of gains that passes, if each counts as a part of its own player's stakes.
+
+    Floats cannot hold one player's huge payoffs to a share of another's small ones.
+
+    >>> solve_tolerance(0.25, [8, 1], [1, 0]), solve_tolerance(0.25, [8, 1], [1, 0.5])
+    (2.0, 0.25)
+    """
+    joint = joint_stakes(spreads)
+    if joint and sum(gains) > share * joint:
+        parts = sum(gain / (spread or joint) for gain, spread in zip(gains, spreads, strict=True))
+        if 0 < parts <= share:
+            return float(sum(gains) * min(share / parts, 2))
+    return share * joint

@@ -134,6 +134,8 @@ def _refusal(families: Families, options: Options, reasons: list[UnsupportedErro
         return UnsupportedError(f"No method that was asked for takes {named}.{advice}")
     reason = limit or reasons[0]
     method = f"method {options.method!r}" if options.method else "usual method"
+    if options.concept not in (None, NASH) and not options.method:
+        method = f"concept {options.concept!r}"
     return type(reason)(f"The {method} does not apply. {reason}{advice}")
 
 

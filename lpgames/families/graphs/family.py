@@ -10,7 +10,7 @@ from lpgames.core.assessments import Advice, Evaluation
 from lpgames.core.attempts import first_proof
 from lpgames.core.claims import Claim
 from lpgames.core.family import Attempt, Family, Method
-from lpgames.core.options import SUBGAME_PERFECT, Options, Standard, Trial
+from lpgames.core.options import NASH, SUBGAME_PERFECT, Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
 from lpgames.core.progress import log
 from lpgames.core.proofs import Opinion
@@ -89,10 +89,12 @@ class Graphs(Family[Candidate, GraphProof]):
             Method(
                 name,
                 self._run,
+                concept=concept,
                 options=_OPTIONS | {"solver"} if name == "lp" else _OPTIONS,
                 refuses=partial(self._refusal, name),
                 checked_by=tuple(other for other in METHODS if not _twins(name, other)),
             )
+            for concept in (NASH, SUBGAME_PERFECT)
             for name in METHODS
         ]
 
@@ -172,6 +174,8 @@ class Graphs(Family[Candidate, GraphProof]):
             policy = replace(policy, tolerance=max(rough, policy.tolerance or 0))
         if not policy.certified[start]:
             return Verdict((shortfall(policy),))
+        if attempt.options.concept == SUBGAME_PERFECT and not policy.certified.all():
+            return Verdict(("Play is certified from the start, but not from every state.",))
         self._proven_for = attempt.options
         return float_proof(policy, attempt.method)
 
@@ -195,7 +199,9 @@ class Graphs(Family[Candidate, GraphProof]):
         # Fractions need a walk, which numbers the states otherwise than an engine does.
         options = Options(tolerance=tolerance, exact=False if self.forms.ready_made else None)
         names = valid_methods(self.forms)
-        if not (valid := [row for row in self.methods() if row.name in names]):
+        if not (
+            valid := [row for row in self.methods() if row.name in names and row.concept == NASH]
+        ):
             raise UnsupportedError(str(refusal(METHODS[0], self.forms.traits)))
         return first_proof(self, self.defaults(valid, options), options)[0].bounded
 

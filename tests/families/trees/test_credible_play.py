@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 import lpgames
-from lpgames.catalog import Leduc
+from lpgames.catalog import Leduc, Pig
 from lpgames.catalog.tree import TreeGame
 from lpgames.errors import CertificationError, UnsupportedError
+from lpgames.families.trees.solve import trembles
 from lpgames.families.trees.solve.trembles import Limit
 from lpgames.families.trees.tasks import refinements
 from lpgames.game import Chance, Decision, Terminal
@@ -131,6 +132,40 @@ def test_plain_solve_answers_the_corpus_credibly(corpus):
         assert (solution.certificate.nash_conv or 0) < 1e-12, row["file"]
         if row["format"] == "efg":
             assert worse_moves(game, solution.policy) == [], row["file"]
+
+
+@pytest.mark.parametrize("concept", ["subgame-perfect", "sequential"])
+@pytest.mark.parametrize("mover", [Chance, Decision])
+@pytest.mark.parametrize("first", [True, False])
+def test_wealth_that_the_choice_does_not_touch_excuses_no_threat(concept, mover, first):
+    """Chance or a third player makes the incumbent rich, before or after fighting costs 2."""
+    half, rich = Fraction(1, 2), 10**9
+    luck = Chance((("up", half), ("down", half))) if mover is Chance else Decision(2, "ud", 1)
+    choice = Decision(1, ("fight", "share"), 1)
+    ends = [(-1, rich - 1, 0), (1, rich + 1, 0), (-1, -1, 0), (1, 1, 0)]
+    after = [luck, choice, *ends[:2], choice, *ends[2:]]
+    before = [choice, luck, *ends[::2], luck, *ends[1::2]]
+    game = tree(Decision(0, ("out", "in"), 1), (0, 2, 0), *(after if first else before), players=3)
+    third = {} if mover is Chance else {1: {"u": 0.5, "d": 0.5}}
+    threat = [*pure({1: "out"}, {1: "fight"}), third]
+    assert lpgames.check(game, threat).ok
+    assert "threatens 'fight'" in lpgames.check(game, threat, concept=concept).problems[0]
+    assert lpgames.check(game, [*pure({1: "in"}, {1: "share"}), third], concept=concept).ok
+
+
+def test_a_game_with_cycles_is_solved_subgame_perfectly(tmp_path, cli):
+    solution = lpgames.solve(Pig(goal=10), concept="subgame-perfect")
+    assert solution.concept == "subgame-perfect"
+    assert solution.values == lpgames.solve(Pig(goal=10)).values
+    solution.save(tmp_path / "pig")
+    assert cli("verify", str(tmp_path / "pig"), "--json").json["ok"]
+
+
+def test_slow_trembles_are_announced(monkeypatch, caplog):
+    monkeypatch.setattr(trembles, "_MOST_FOR_QUICK_LEMKE", 3)
+    with caplog.at_level("INFO", "lpgames"):
+        lpgames.solve(random_tree(20, 2, seen=0.25), concept="sequential")
+    assert "may take minutes here; --float" in caplog.text
 
 
 class Takeaway:

@@ -9,8 +9,10 @@ import pytest
 
 import lpgames
 from lpgames.catalog.table import TableGame, numbered
+from lpgames.catalog.tree import TreeGame
 from lpgames.errors import CertificationError, TooLargeError, UnsupportedError
 from lpgames.families.trees.solve import logit
+from lpgames.game import Decision, Terminal
 
 
 def table(payoffs):
@@ -154,3 +156,20 @@ def test_a_continuum_and_an_irrational_entry_are_marked():
 def test_a_limit_is_met_by_counting(shape, request_, limit):
     with pytest.raises(TooLargeError, match=limit):
         lpgames.solve(table(np.zeros((len(shape), *shape))), **request_)
+
+
+@pytest.mark.parametrize("request_", [{}, {"all_equilibria": True}, {"concept": "sequential"}])
+def test_one_players_huge_stakes_leave_an_irrational_equilibrium_as_it_is(request_):
+    """The game of Nau, Canovas and Hansen (2004), whose only equilibrium is irrational."""
+    ends = [(3, 0, 2), (1, 0, 0), (0, 2, 0), (0, 1, 0), (0, 1, 0), (0, 3, 0), (1, 0, 0), (2, 0, 3)]
+    leaves = (Terminal((first * 10**12, *others)) for first, *others in ends)
+
+    def grown(player):
+        if player == 3:
+            return [next(leaves)]
+        return [Decision(player, ("1", "2"), 1), *grown(player + 1), *grown(player + 1)]
+
+    policy = lpgames.solve(TreeGame(grown(0), ("",) * 3), **request_).policy
+    root = 601**0.5
+    expected = [(53 - root) / 46, (root - 13) / 24, (root - 23) / 4]
+    assert [own[1]["1"] for own in policy] == pytest.approx(expected, abs=1e-9)

@@ -8,7 +8,10 @@ import pytest
 
 import lpgames
 from lpgames.catalog import OneCardPoker
-from lpgames.errors import CertificationError, InputError, UnsupportedError
+from lpgames.catalog.table import as_table
+from lpgames.catalog.tree import TreeGame
+from lpgames.errors import CertificationError, InputError, TooLargeError, UnsupportedError
+from lpgames.game import Decision, Terminal
 
 PENNIES = [[(4, 0), (0, 1)], [(0, 1), (1, 0)]]
 
@@ -116,3 +119,31 @@ def test_bad_requests(request_, message):
 def test_counts_with_no_noise_have_no_finite_fit():
     with pytest.raises(UnsupportedError, match="No finite rationality"):
         qre([[(3, 3), (0, 5)], [(5, 0), (1, 1)]], fit=([0, 9], [0, 9]))
+
+
+@pytest.mark.parametrize("as_tree", [False, True])
+def test_what_a_player_gets_whatever_they_do_excuses_no_misfit(as_tree):
+    def pennies(bonus):
+        cells = [(bonus + 4, 0), (0, 1), (bonus, 1), (1, 0)]
+        if not as_tree:
+            return [cells[:2], cells[2:]]
+        first, second = (Decision(player, ("1", "2"), 1) for player in (0, 1))
+        ends = list(map(Terminal, cells))
+        return TreeGame([first, second, *ends[:2], second, *ends[2:]], ("", ""))
+
+    def claim(up):
+        left = 1 / (1 + np.exp(2 * (2 * up - 1)))
+        return [{1 if as_tree else (): {"1": p, "2": 1 - p}} for p in (up, left)]
+
+    request = {"concept": "qre", "rationality": 2}
+    (mix,) = lpgames.solve(pennies(10**8), **request).policy[0].values()
+    assert mix["1"] == pytest.approx(0.7190427806, abs=1e-7)
+    assert lpgames.check(pennies(10**8), claim(0.719043), **request).ok
+    assert "logit response" in lpgames.check(pennies(10**8), claim(0.72), **request).problems[0]
+
+
+def test_a_large_general_sum_table_is_refused_without_fractions():
+    table = as_table(tuple(np.random.default_rng(0).random((2, 1300, 1300))))
+    with pytest.raises(TooLargeError, match="2,500 strategies"):
+        lpgames.solve(table, concept="qre", rationality=1)
+    assert "fractions" not in vars(table)

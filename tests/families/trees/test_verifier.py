@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import lpgames
 from lpgames import Decision, Simultaneous, Terminal
 from lpgames.catalog import OneCardPoker
 from lpgames.catalog.table import TableGame, as_table, numbered
@@ -65,7 +66,14 @@ def test_the_table_and_the_tree_verifier_agree_for_three_players(seed, exact):
     }
     table, tree = check_table(game, strategies, exact=exact), TreeVerifier(game).check(strategies)
     assert list(map(float, table.gains)) == pytest.approx(list(map(float, tree.gains)), abs=1e-12)
-    assert table.tolerance == pytest.approx(tree.tolerance)
+    assert table.ok == tree.ok
+    for policy in lpgames.solve(game).policy, lpgames.solve(game, method="logit").policy:
+        rounded = {
+            player: {"start": {name: round(float(p), 6) for name, p in own[()].items()}}
+            for player, own in enumerate(policy)
+        }
+        assert check_table(game, rounded, exact=exact).ok
+        assert TreeVerifier(game).check(rounded).ok
     alone = {1: strategies[1]}
     assert (
         check_table(game, alone, player=1).guarantee

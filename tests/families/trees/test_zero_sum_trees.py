@@ -267,7 +267,7 @@ def test_a_long_unlikely_tail_does_not_set_the_scale():
 
 
 def test_a_long_game_is_refused_a_table_before_its_tree_is_walked():
-    with pytest.raises(TooLargeError, match="player 1 has over 10,001 moves"):
+    with pytest.raises(TooLargeError, match="player 1 has over 10,000 moves"):
         lpgames.payoff_table(Centipede(10**9))
 
 

@@ -106,10 +106,17 @@ class TableAgents(AgentForm):
         _require_at_most(sum(map(len, table.labels)), MOST_MOVES, "strategies")
         _require_at_most(table.payoffs.size, MOST_PAYOFFS, "payoffs")
         agents = [Agent(p, table.start(), "start", names) for p, names in enumerate(table.labels)]
-        payoffs = table.payoffs.reshape(table.players, -1)
-        # A float stands for the decimal that it prints as, which shows beside a large offset.
-        offset = (abs(table.floats).reshape(payoffs.shape).min(axis=1) > 1e3).any()
-        super().__init__(agents, rationals(payoffs) if offset else payoffs)
+        rows = []
+        for player, (own, floats) in enumerate(zip(table.payoffs, table.floats, strict=True)):
+            # What a player gets whatever they do would swamp the differences that they respond to.
+            half = own.shape[player] // 2
+            middle = np.argpartition(floats, half, axis=player).take([half], axis=player)
+            # A float stands for the decimal that it prints as, which shows beside a large offset.
+            sizes = abs(floats)
+            if sizes.min() > 1e3 or (own.size < 2000 and sizes.max() > 1e3):
+                own = rationals(own)
+            rows.append((own - np.take_along_axis(own, middle, player)).astype(float).ravel())
+        super().__init__(agents, np.array(rows))
 
     def worths(self, logs: Floats) -> tuple[Floats, Floats]:
         shares, players = np.exp(logs), self.players

@@ -31,6 +31,7 @@ from lpgames.numerics.simplex import solve_exactly
 MOST_SEQUENCES = 6_000
 MOST_MOVES_IN_A_ROW = 60
 
+_MOST_FOR_QUICK_LEMKE = 200
 _SQUARINGS = 8
 _MOST_PIVOTS = 2_000
 
@@ -43,6 +44,11 @@ class Limit(NamedTuple):
 
     policy: Policy
     trembles: dict[tuple[int, Hashable, Action], tuple[Rational, Rational]]
+
+
+def may_be_slow(form: SequenceForm) -> bool:
+    """Tell whether trembles need Lemke's algorithm on a game that is not small."""
+    return form.constant_sum is None and sum(map(len, form.players)) > _MOST_FOR_QUICK_LEMKE
 
 
 def quasi_perfect(form: SequenceForm, seed: int = 0) -> Limit:
@@ -109,17 +115,23 @@ def _by_simplex(
     entries = {(s, reply): entry for s, row in enumerate(payoffs) for reply, entry in row.items()}
     program, basis = exact_program(first, second, entries), None
     limits, objectives = [nonzeros(program.limits)], [nonzeros(program.objective)]
+    rows: list[Vector] = [{} for _ in program.limits]
+    for variable, column in enumerate(program.columns):
+        for row, entry in column.items():
+            rows[row][variable] = entry
     for mine, theirs in zip(floors[0][1:], floors[1][1:], strict=True):
         limits.append({})
         for sequence in mine:
             subtract(limits[-1], 1, program.columns[sequence])
-        objectives.append(nonzeros([-dot(column, theirs) for column in program.columns]))
+        objectives.append({})
+        for sequence in theirs:
+            subtract(objectives[-1], 1, rows[sequence])
 
     def summed(series: Series, size: Rational, count: int) -> list[Rational]:
-        return [
-            sum(size**k * terms[at] for k, terms in enumerate(series) if at in terms)
-            for at in range(count)
-        ]
+        total: Vector = {}
+        for power, terms in enumerate(series):
+            subtract(total, -(size**power), terms)
+        return [total.get(at, 0) for at in range(count)]
 
     height, width = len(program.limits), len(program.columns)
     with suppress(CertificationError):

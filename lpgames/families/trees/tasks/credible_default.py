@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeAlias
 
 from lpgames.core.claims import Policy
 from lpgames.core.family import Attempt
-from lpgames.core.proofs import BEST_RESPONSES, Proof
-from lpgames.core.results import Verdict
 from lpgames.errors import CertificationError, TooLargeError
 from lpgames.families.trees.solve.nash import nash_policy
-from lpgames.families.trees.solve.trembles import quasi_perfect
+from lpgames.families.trees.solve.trembles import may_be_slow, quasi_perfect
 from lpgames.families.trees.tasks import many_players
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile
@@ -19,7 +17,10 @@ from lpgames.families.trees.tasks.profiles import Profile
 Run: TypeAlias = Callable[[Forms, Attempt], Iterable[Profile]]
 
 _FINED_ROUNDS = 8
-_MOST_FOR_QUICK_TREMBLES = 200
+_INCREDIBLE = (
+    "Off its path it plays an action that is worse than another at every node, and the search for "
+    "one that does not reached its limit."
+)
 
 
 def credibly(run: Run) -> Run:
@@ -39,21 +40,9 @@ def credibly(run: Run) -> Run:
                 yield replace(profile, policy=mended)
             if profile.verdict(forms):  # It rests on such an action, so another is needed.
                 yield from _other_equilibria(forms, attempt, policy)
-                yield _Incredible(
-                    policy, exact=exact, tolerance=profile.tolerance, details=profile.details
-                )
+                yield replace(profile, caveat=_INCREDIBLE)
 
     return mending
-
-
-@dataclass(frozen=True)
-class _Incredible(Profile):
-    def certify(self, forms: Forms) -> Proof | Verdict:
-        evidence = (
-            f"{BEST_RESPONSES} Off its path it plays an action that is worse than another at every "
-            "node, and the search for one that does not reached its limit."
-        )
-        return self.proof(forms, self.verdict(forms), evidence)
 
 
 def _other_equilibria(forms: Forms, attempt: Attempt, policy: Policy) -> Iterator[Profile]:
@@ -63,7 +52,8 @@ def _other_equilibria(forms: Forms, attempt: Attempt, policy: Policy) -> Iterato
     def by_trembles() -> Iterator[Profile]:
         limit = quasi_perfect(form, seed).policy
         if mended := forms.mended([{**a, **b} for a, b in zip(limit, forms.locked, strict=True)]):
-            yield Profile(mended)
+            by_lp = form.constant_sum is not None
+            yield Profile(mended, details={"solver": "exact simplex"} if by_lp else {})
 
     def by_logit() -> Iterator[Profile]:
         for profile in () if any(forms.locked) else many_players.by_logit(forms, attempt):
@@ -71,8 +61,7 @@ def _other_equilibria(forms: Forms, attempt: Attempt, policy: Policy) -> Iterato
 
     ways = [by_trembles(), by_logit()]
     if form.constant_sum is None:
-        large = sum(map(len, form.players)) > _MOST_FOR_QUICK_TREMBLES
-        ways = [_with_fines(forms, policy, seed), *ways[:: -1 if large else 1]]
+        ways = [_with_fines(forms, policy, seed), *ways[:: -1 if may_be_slow(form) else 1]]
     for way in ways:
         with suppress(TooLargeError, CertificationError):
             yield from way

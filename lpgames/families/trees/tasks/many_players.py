@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import islice
@@ -17,7 +17,6 @@ from lpgames.core.claims import Claim
 from lpgames.core.family import Attempt
 from lpgames.core.options import Options
 from lpgames.core.progress import task
-from lpgames.core.proofs import BEST_RESPONSES, Proof
 from lpgames.core.results import Verdict
 from lpgames.core.stopwatch import importing
 from lpgames.core.tolerances import CFR_SHARE
@@ -41,6 +40,10 @@ MOST_LISTED = 2_000_000
 _PURE_CELLS_UNASKED = 100_000
 _PURE_TRIES = 200
 _CFR_WORK = 1e9
+_CFR_CAVEAT = (
+    "With three or more players CFR need not converge: this is an equilibrium only to within the "
+    "gains below."
+)
 
 
 def _pure_table(forms: Forms, most_cells: int) -> ProvenTable:
@@ -210,18 +213,6 @@ def _by_player(shares: Sequence[Any], table: TableGame) -> list[list[Any]]:
     return [list(islice(rest, len(names))) for names in table.labels]
 
 
-@dataclass(frozen=True)
-class _Reached(Profile):
-    """CFR's average, which is no closer to an equilibrium than its gap says."""
-
-    def certify(self, forms: Forms) -> Proof | Verdict:
-        evidence = (
-            f"{BEST_RESPONSES} With three or more players CFR need not converge: this is an "
-            "equilibrium only to within the gains below."
-        )
-        return self.proof(forms, self.verdict(forms), evidence)
-
-
 def by_cfr(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Run CFR to the tolerance. If it was named with none, settle in the end for the least gap."""
     with importing():
@@ -238,10 +229,10 @@ def by_cfr(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     payoffs = (cells[1:] - np.outer(likeliest[1:] / likeliest[0], cells[0])).astype(float)
     asked = attempt.options.tolerance
 
-    def profile(plans: list[Floats]) -> _Reached:
+    def profile(plans: list[Floats]) -> Profile:
         sides = zip(form.players, plans, forms.locked, strict=True)
         policy = [{**own.behaviour(plan.tolist()), **locked} for own, plan, locked in sides]
-        return _Reached(policy, exact=False, tolerance=asked, share=CFR_SHARE)
+        return Profile(policy, exact=False, tolerance=asked, share=CFR_SHARE, caveat=_CFR_CAVEAT)
 
     # The default tolerance depends on the stakes, which only the verifier knows.
     target, least, best = asked or math.inf, math.inf, []

@@ -31,6 +31,8 @@ class Profile:
         The largest sum of gains that passes, or None for `share` of the stakes.
     method
         What found it, if not the method that was run.
+    caveat
+        What its certificate must add.
     """
 
     policy: Policy
@@ -39,6 +41,7 @@ class Profile:
     share: float = field(default=SOLVE_SHARE, kw_only=True)
     details: Mapping[str, object] = field(default_factory=dict, kw_only=True)
     method: str | None = field(default=None, kw_only=True)
+    caveat: str = field(default="", kw_only=True)
 
     def verdict(self, forms: Forms) -> Verdict:
         """Compute each player's best response from the rules."""
@@ -48,7 +51,9 @@ class Profile:
     def certify(self, forms: Forms) -> Proof | Verdict:
         """Give the proof, or the verdict that the candidate fails."""
         verdict, evidence = self.verdict(forms), BEST_RESPONSES
-        if not verdict.bounds and len(self.policy) > 1:
+        if self.caveat:
+            evidence += f" {self.caveat}"
+        elif not verdict.bounds and len(self.policy) > 1:
             evidence += " Other equilibria may have other values."
         return self.proof(forms, verdict, evidence)
 

@@ -30,15 +30,9 @@ from lpgames.families.trees.views.logit_branch import branch_figure, branch_fram
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OWN_ROUNDING = 1e-12
-
 
 def check_quantal(
-    forms: Forms,
-    claim: Claim,
-    tolerance: float | None,
-    rationality: float | None,
-    rounding: float = ROUNDING,
+    forms: Forms, claim: Claim, tolerance: float | None, rationality: float | None
 ) -> Verdict:
     """Pass a fixed point of the logit response. `tolerance` is the largest residual."""
     if rationality is None:
@@ -52,12 +46,12 @@ def check_quantal(
             rationals(np.array([mix.get(n, 0) for n in names], dtype=object))
             for names, mix in pairs
         ]
-        replies = list(table_replies(table, mixes))
+        replies = list(table_replies(table, mixes, rationality))
     else:
         play = Play(forms.verifier.histories, forms.verifier.probabilities(claim.strategies))
         with wide_floats():
-            replies = list(tree_replies(play, rationality))
-    verdict = judge_replies(replies, rationality, tolerance, rounding)
+            replies = list(tree_replies(play, rationality, with_sways=tolerance is None))
+    verdict = judge_replies(replies, rationality, tolerance)
     return replace(
         verdict, values=tuple(map(float, as_nash.values)), notes=as_nash.notes + verdict.notes
     )
@@ -75,7 +69,7 @@ class _Quantal(Profile):
 
     def certify(self, forms: Forms) -> Proof | Verdict:
         claim = Claim(dict(enumerate(self.policy)))
-        verdict = check_quantal(forms, claim, self.tolerance, self.rationality, _OWN_ROUNDING)
+        verdict = check_quantal(forms, claim, self.tolerance or ROUNDING, self.rationality)
         if (residual := verdict.details["residual"]) > (self.tolerance or ROUNDING):
             raise CertificationError(
                 f"Floats lack the digits for this rationality: the residual is {residual:.2g}. "

@@ -14,6 +14,7 @@ from lpgames.core.exact import rationals
 from lpgames.core.family import Attempt
 from lpgames.core.numbers import as_fraction
 from lpgames.core.options import Options
+from lpgames.core.progress import log
 from lpgames.core.proofs import BEST_RESPONSES, Proof
 from lpgames.core.results import Verdict
 from lpgames.core.tolerances import ROUNDING, VERIFY_SHARE
@@ -24,7 +25,7 @@ from lpgames.families.trees.solve import logit
 from lpgames.families.trees.solve.agent_form import MOST_MOVES
 from lpgames.families.trees.solve.induction import subgame_perfect_policy
 from lpgames.families.trees.solve.nash import table_form
-from lpgames.families.trees.solve.trembles import quasi_perfect
+from lpgames.families.trees.solve.trembles import may_be_slow, quasi_perfect
 from lpgames.families.trees.tasks import many_players, nash, zero_sum
 from lpgames.families.trees.tasks.beliefs import refutations, supporting_trembles
 from lpgames.families.trees.tasks.credible_default import Run, credibly
@@ -144,6 +145,10 @@ def by_sequential_limit(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         yield _Sequential(subgame_perfect_policy(forms.game), {})
     exact = many_players.wants_fractions(options)
     if forms.rules.players == 2 and options.exact is not False:
+        if may_be_slow(forms.sequence_form):
+            log.info(
+                "Exact trembles may take minutes here; %s takes the logit path.", flag("float")
+            )
         try:
             policy, trembles = quasi_perfect(forms.sequence_form, options.seed or 0)
             # The sequence form is blind to what follows an outcome that chance rules out.

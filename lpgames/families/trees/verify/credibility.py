@@ -7,7 +7,7 @@ single information set gains by changing its own move.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -49,8 +49,8 @@ class Suspect(NamedTuple):
 class Play:
     """A profile on a tree with perfect recall, or in which every move is seen.
 
-    A gain passes up to `tolerance`. If that is None, it passes up to `share` of the range of the
-    payoffs in that comparison, and what a `rounding` of each probability could do to the belief.
+    A gain passes up to `tolerance`. If that is None, it passes up to `share` of its `sway` and of
+    its range over the nodes, and what a `rounding` of each probability could do to the belief.
     """
 
     @without_garbage_collection()
@@ -75,8 +75,8 @@ class Play:
                 found = Choice(histories.infosets[index], [])
                 choices.setdefault(node if seen else index, found).nodes.append(node)
         self.choices = list(choices.values())
+        self._excesses: dict[int, list[list[Rational]]] = {}
         self.values = dict(histories.leaves)
-        self._least, self._most = self.values.copy(), self.values.copy()
         for node in reversed(range(len(self.children))):
             if played := [child for child in self.children[node] if self._step(child)]:
                 self._back_up(node, played)
@@ -86,25 +86,48 @@ class Play:
 
     def _back_up(self, node: int, played: list[int]) -> None:
         if len(played) == 1:
-            for table in (self.values, self._least, self._most):
-                table[node] = table[played[0]]
+            self.values[node] = self.values[played[0]]
             return
         parts = ([self._step(child) * value for value in self.values[child]] for child in played)
         self.values[node] = tuple(map(sum, zip(*parts, strict=True)))
-        self._least[node] = tuple(map(min, *(self._least[child] for child in played)))
-        self._most[node] = tuple(map(max, *(self._most[child] for child in played)))
 
-    def payoff_range(self, player: int, nodes: Iterable[int], action: int) -> Rational:
-        """Give the range of what the claimed play, or else `action`, can earn from these nodes."""
-        ends = [end for node in nodes for end in (node, self.children[node][action])]
-        least = min((self._least[end][player] for end in ends), default=0)
-        return max((self._most[end][player] for end in ends), default=0) - least
+    def sway(
+        self, player: int, belief: Belief, action: int, steps: Mapping[int, Rational]
+    ) -> tuple[Rational, Rational]:
+        """Give the slope of an action's gain by the probabilities in play, and its range by node.
 
-    def allowed(self, player: int, nodes: Iterable[int], action: int, blur: float = 0) -> Rational:
+        Both ignore what the action and the claimed play earn alike, and chance's own lotteries.
+        `steps` replaces the probability of the move into some nodes.
+        """
+        histories, gains = self.histories, []
+        slopes: dict[int, dict[int, Rational]] = defaultdict(lambda: defaultdict(int))
+        for top, weight in belief.items():
+            earned: dict[int, Rational] = defaultdict(int)
+            for start in top, self.children[top][action]:
+                below = [(start, -weight if start == top else weight, 1)]
+                for node, reach, _ in below:
+                    moves = ((to, steps.get(to, self._step(to))) for to in self.children[node])
+                    below.extend((to, reach * step, step) for to, step in moves if step)
+                for node, reach, step in reversed(below):
+                    total = (
+                        earned.pop(node) if node in earned else reach * self.values[node][player]
+                    )
+                    earned[-1 if node == start else histories.parent[node]] += total
+                    if node != start:
+                        move = histories.move[node]
+                        slopes[histories.infoset_of[move]][move] += total / step
+            gains.append(earned[-1] / weight)
+        mixes = (slope.values() for index, slope in slopes.items() if index != CHANCE)
+        return sum(max(mix) - min(mix) for mix in mixes), max(gains) - min(gains)
+
+    def _allowed(
+        self, player: int, belief: Belief, action: int, steps: Mapping[int, Rational] | None = None
+    ) -> Rational:
         """Give the largest gain that passes."""
         if self._tolerance is not None:
             return self._tolerance
-        return (self._share + blur) * self.payoff_range(player, nodes, action)
+        slope, spread = self.sway(player, belief, action, steps or {})
+        return self._share * (slope + spread) + self._blur(belief) * spread
 
     def _blur(self, belief: Belief) -> float:
         """Bound what rounding could do to a belief: much, if it rests on small probabilities."""
@@ -196,6 +219,7 @@ class Play:
                     worth[way[3]] += way[1] * self.values[child][player]
                 else:
                     ways[child] = way
+        replies: dict[int, dict[int, Rational]] = defaultdict(dict)
         for index in sorted(set(own.values()), reverse=True):
             infoset, nodes = self.choices[index]
             root, _, mine, last = ways[nodes[0]]
@@ -203,12 +227,19 @@ class Play:
             worth[last] += (best := max(worths))
             shares = (self.probability[move] for move in infoset.moves)
             gain = mine * sum(p * (best - one) for p, one in zip(shares, worths, strict=True))
-            met, action = (node for node in nodes if ways[node][1]), worths.index(best)
-            if gain and gain > self.allowed(player, met, action):
+            met = {node: mpq(ways[node][1]) for node in nodes if ways[node][1]}
+            total, action = sum(met.values()), worths.index(best)
+            belief = {node: weight / total for node, weight in met.items()}
+            scale = mine * total if self._tolerance is None else 1
+            if gain and gain > scale * self._allowed(player, belief, action, replies[root]):
                 yield (
                     f"{self.threat(infoset, worths)} {str(infoset.actions[action])!r} gains "
                     f"{float(gain):.6g} in the subgame at {self.history(root)!r}."
                 )
+            for node in nodes if gain or not mine else ():
+                replies[root] |= {
+                    to: int(at == action) for at, to in enumerate(self.children[node])
+                }
 
     def arrivals(self, trembles: Trembles) -> list[tuple[tuple[int, Rational], Rational]]:
         """Give each node's rarity and weight. What chance rules out is rarer than any tremble."""
@@ -243,9 +274,7 @@ class Play:
         for (infoset, _), belief in zip(self.choices, self.beliefs(trembles), strict=True):
             gains = self.gains(infoset, belief)
             for place, gain in enumerate(gains):
-                if gain > 0 and gain > self.allowed(
-                    infoset.player, belief, place, self._blur(belief)
-                ):
+                if gain > 0 and gain > self._allowed(infoset.player, belief, place):
                     better = f"{str(infoset.actions[place])!r} gains {float(gain):.6g}"
                     yield f"{self.threat(infoset, gains)} {better} under the beliefs."
                     break
@@ -280,11 +309,22 @@ class Play:
     def excesses(self, index: int) -> list[list[Rational]]:
         """Give, by action and suspect, how far the action's gain is past what passes."""
         infoset, suspects = self.choices[index].infoset, self.suspects[index]
-        nodes = [node for suspect in suspects for node in suspect.belief]
-        blur = max(self._blur(suspect.belief) for suspect in suspects)
-        actions = range(len(infoset.moves))
-        allowed = [mpq(self.allowed(infoset.player, nodes, place, blur)) for place in actions]
-        return [[suspect.gains[at] - allowed[at] for suspect in suspects] for at in actions]
+        rows = [list(row) for row in zip(*(suspect.gains for suspect in suspects), strict=True)]
+        if max(map(max, rows)) <= 0:
+            return rows
+        if index not in self._excesses:
+            share = self._share + max(self._blur(suspect.belief) for suspect in suspects)
+            between = mpq(share if self._tolerance is None else 0)
+            self._excesses[index] = [
+                [
+                    gain
+                    - mpq(self._allowed(infoset.player, suspect.belief, action))
+                    - between * (max(row) - min(row)) * (min(row) <= 0)
+                    for gain, suspect in zip(row, suspects, strict=True)
+                ]
+                for action, row in enumerate(rows)
+            ]
+        return self._excesses[index]
 
     def refutation(self, index: int, mix: Mapping[int, Rational]) -> str | None:
         """Name the threat at one of the `choices`, if `mix` beats it whatever is believed."""

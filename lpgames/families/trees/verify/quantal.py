@@ -2,19 +2,22 @@
 
 The residual is the largest distance of a probability from its logit response. A high rationality
 magnifies any rounding in a claim. So unless a tolerance is given, a claim passes if it is within
-`rounding` of the response to payoffs that are within what that rounding could do to them.
+`ROUNDING` of the response to payoffs that are within what that rounding could do to them.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import gmpy2
 import numpy as np
+from gmpy2 import mpq
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.exact import Rational
 from lpgames.core.results import Verdict
+from lpgames.core.tolerances import ROUNDING
 from lpgames.core.verdicts import first_few, unjudged
 from lpgames.families.trees.model.names import player_title
 from lpgames.families.trees.verify.credibility import Play
@@ -23,34 +26,50 @@ from lpgames.families.trees.verify.table import pure_payoffs
 _SELDOM = 1e-4
 """Beliefs at a set that is reached less often rest on digits that a claim may lack."""
 _ROUNDS = 8
+_FAINT = 25
+"""A probability of 0 may hide a response as small as exp(-_FAINT), which then counts as in play."""
 
 
 class Reply(NamedTuple):
-    """One information set: its claimed `shares`, and each action's gain and range of payoffs."""
+    """One information set: its claimed `shares`, and each action's gain and its sway."""
 
     who: str
     where: str
     actions: Sequence[object]
     shares: Floats
     gains: Floats
-    ranges: Floats
+    sways: Floats
     doubtful: bool = False
 
 
-def table_replies(table: TableGame, mixes: Sequence[Array]) -> Iterator[Reply]:
+def table_replies(table: TableGame, mixes: Sequence[Array], rationality: float) -> Iterator[Reply]:
     """Give each player's reply in a table."""
-    for player, (names, mix) in enumerate(zip(table.labels, mixes, strict=True)):
-        exact = table.payoffs.size < 2000 or abs(table.floats[player]).min() > 1e3
+    shares = [mix.astype(float) for mix in mixes]
+    gains, margins = [], []
+    for player, own in enumerate(table.floats):
+        exact = table.payoffs.size < 2000 or abs(own).min() > 1e3
         worths = pure_payoffs(table, player, mixes, exact=exact)
-        played = [np.arange(len(own)) if own is mix else np.flatnonzero(own) for own in mixes]
-        met = np.moveaxis(table.floats[player][np.ix_(*played)], player, 0).reshape(len(mix), -1)
-        gains = (worths - worths.max()).astype(float)
-        who = player_title(table, player)
-        yield Reply(who, "start", names, mix.astype(float), gains, np.ptp(met, axis=1))
+        # What a player gets whatever they do must neither blur a gain nor excuse one.
+        margins.append((rows := np.moveaxis(own, player, 0)) - rows[worths.argmax()])
+        others = reversed(shares[:player] + shares[player + 1 :])
+        gains.append(worths - worths.max() if exact else reduce(np.dot, others, margins[-1]))
+    gains = [gain.astype(float) for gain in gains]
+    played = [
+        (mix > 0) | (rationality * gain > -_FAINT) for mix, gain in zip(shares, gains, strict=True)
+    ]
+    for player, names in enumerate(table.labels):
+        met = margins[player][np.ix_(range(len(names)), *played[:player], *played[player + 1 :])]
+        sways = np.ptp(met.reshape(len(names), -1), axis=1)
+        yield Reply(
+            player_title(table, player), "start", names, shares[player], gains[player], sways
+        )
 
 
-def tree_replies(play: Play, rationality: float) -> Iterator[Reply]:
-    """Give each agent's reply. A probability of 0 stands for its own tiny logit response."""
+def tree_replies(play: Play, rationality: float, *, with_sways: bool) -> Iterator[Reply]:
+    """Give each agent's reply. A probability of 0 stands for its own tiny logit response.
+
+    Sways take a walk for each action, so they are left at 0 unless `with_sways` is set.
+    """
     trembles: dict[int, tuple[Rational, Rational]] = {}
     for _ in range(_ROUNDS):
         beliefs = play.beliefs(trembles)
@@ -66,35 +85,41 @@ def tree_replies(play: Play, rationality: float) -> Iterator[Reply]:
         if not trembles:
             break
     arrivals = play.arrivals({})
+    faint = {
+        node: mpq(trembles[move][1])
+        for node, move in enumerate(play.histories.move)
+        if move in trembles and trembles[move][1] > gmpy2.exp(-_FAINT)
+    }
     for (infoset, nodes), belief, own in zip(play.choices, beliefs, gains, strict=True):
         shares = [play.probability[move] for move in infoset.moves]
-        ranges = [play.payoff_range(infoset.player, belief, at) for at in range(len(shares))]
         reach = sum(arrivals[node][1] for node in nodes if not arrivals[node][0][1])
-        if len(nodes) > 1:  # Rounding moves a belief the more, the less often it is needed.
-            ranges = [size / max(reach, _SELDOM) for size in ranges]
-        mix, gain, size = np.array([shares, own, ranges], dtype=float)
+        likely = {node: weight for node, weight in belief.items() if weight}
+        sways = [0] * len(shares)
+        for action in range(len(shares)) if with_sways else ():
+            slope, spread = play.sway(infoset.player, likely, action, faint)
+            # Rounding moves a belief the more, the less often it is needed.
+            sways[action] = slope + spread / max(reach, _SELDOM)
+        mix, gain, size = np.array([shares, own, sways], dtype=float)
         who, where = play.where(infoset)
         doubtful = len(nodes) > 1 and reach < _SELDOM
         yield Reply(who, where, infoset.actions, mix, gain, size, doubtful)
 
 
 @np.errstate(divide="ignore", over="ignore")
-def judge_replies(
-    replies: Sequence[Reply], rationality: float, tolerance: float | None, rounding: float
-) -> Verdict:
+def judge_replies(replies: Sequence[Reply], rationality: float, tolerance: float | None) -> Verdict:
     """Compare each reply with the logit response."""
     problems: list[str] = []
     doubts: list[str] = []
     residual = 0.0
-    blur = rounding * min(sum(len(reply.shares) for reply in replies), 100) ** 0.5
-    for who, where, actions, shares, gains, ranges, doubtful in replies:
+    blur = ROUNDING * min(sum(len(reply.shares) for reply in replies), 100) ** 0.5
+    for who, where, actions, shares, gains, sways, doubtful in replies:
         scores = rationality * (gains - gains.max())
         response = np.exp(scores) / np.exp(scores).sum()
         residual = max(residual, (errors := abs(shares - response)).max())
         if tolerance is None:
-            slack = rationality * blur * ranges
-            least = np.log(np.maximum(shares - rounding, 0)) - np.maximum(scores + slack, -1e300)
-            passes = least.max() <= (np.log(shares + rounding) - (scores - slack)).min()
+            slack = rationality * blur * sways
+            least = np.log(np.maximum(shares - ROUNDING, 0)) - np.maximum(scores + slack, -1e300)
+            passes = least.max() <= (np.log(shares + ROUNDING) - (scores - slack)).min()
         else:
             passes = errors.max() <= tolerance
         if not passes:

@@ -7,6 +7,7 @@ verdict, and for small tables, the arithmetic is rational.
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from operator import sub
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from lpgames.core.exact import rationals
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import StrategyReader
-from lpgames.core.tolerances import joint_stakes
+from lpgames.core.tolerances import joint_stakes, solve_tolerance
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
 from lpgames.families.trees.verify.table_rounding import table_tolerance
 
@@ -55,22 +56,23 @@ def check_table(
         worst = np.tensordot(mixes[0][played], rows, 1).min()
         return guarantee_verdict(as_fraction(worst), reader.notes(), exact=True)
 
+    asked, spreads = tolerance, []
     if tolerance is None and share is not None:
-        tolerance = share * joint_stakes(
-            _spread(game, mover, mixes) for mover in range(game.players)
-        )
+        spreads = [_spread(game, mover, mixes) for mover in range(game.players)]
+        tolerance = share * joint_stakes(spreads)
     if exact is None:
         exact = game.payoffs.size <= _MOST_PAYOFFS_FOR_FRACTIONS
     rounding = 0.0 if exact else _rounding(game, mixes)
     worths = [pure_payoffs(game, mover, mixes, exact=exact) for mover in range(game.players)]
-    asked = tolerance
-    tolerance = table_tolerance(game, mixes, worths) if asked is None else asked
+    tolerance = table_tolerance(game, mixes, worths) if tolerance is None else tolerance
     if rounding > tolerance / 100:
-        return check_table(game, strategies, tolerance=asked, exact=True)
+        return check_table(game, strategies, tolerance=asked, share=share, exact=True)
     if not exact:
         mixes = [mix.astype(float) for mix in mixes]
     values = [as_fraction(np.dot(worth, mix)) for worth, mix in zip(worths, mixes, strict=True)]
     best = [as_fraction(worth.max()) + Fraction(0 if exact else rounding) for worth in worths]
+    if share and spreads:
+        tolerance = solve_tolerance(share, spreads, list(map(sub, best, values)))
 
     def explain(mover: int, gain: Number) -> str:
         action = game.labels[mover][int(worths[mover].argmax())]

@@ -18,7 +18,7 @@ from lpgames.core.numbers import Number
 from lpgames.core.results import Verdict
 from lpgames.core.rules import Rules
 from lpgames.core.strategies import StrategyReader
-from lpgames.core.tolerances import LOCK_SLACK, joint_stakes, spread_in_play
+from lpgames.core.tolerances import LOCK_SLACK, solve_tolerance, spread_in_play
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
 from lpgames.errors import CertificationError, ImperfectRecallError, InputError
 from lpgames.families.trees.model.names import infoset_title
@@ -199,8 +199,11 @@ class TreeVerifier:
             tolerance = tree_tolerance(self.histories, probability, values, passes, gain)
         elif tolerance is None:
             assert share is not None
-            stakes = Rules(self.histories.game).stakes
-            tolerance = share * float(joint_stakes(spreads) if stakes is None else stakes)
+            if (stakes := Rules(self.histories.game).stakes) is None:
+                gains = [one.upper - value for one, value in zip(responses, values, strict=True)]
+                tolerance = solve_tolerance(share, spreads, gains)
+            else:
+                tolerance = share * float(stakes)
         best = [response.upper for response in responses]
         if (
             sum(response.lower for response in responses)
