@@ -22,10 +22,13 @@ MOST_STATES_WITH_RIVALS = 20_000_000
 GAMES_ALONE = 20_000
 GAMES_WITH_RIVALS = 400
 FITTED_ERRORS = {
-    1: (0.01, "Such values were measured to be off by about {} turns."),
-    2: (0.01, "Such values were measured to be off by about {}."),
+    1: (0.015, "Its errors were measured to add up to about {} turns over a game."),
+    2: (0.023, "Its errors were measured to add up to about {} over a game."),
 }
-"""By the number of players. docs/cant-stop-advice.md says how each was measured."""
+"""By the number of players: the standard deviation of a game's summed residuals.
+
+Each is a standard error in reports/cant-stop-policies.csv, times the root of its games.
+"""
 
 
 def why_slow(game: CantStop, state: Position) -> str | None:

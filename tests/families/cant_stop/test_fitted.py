@@ -1,0 +1,178 @@
+"""The fitted policy: its exact turn, its advice, its evaluation and its weights."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lpgames
+from lpgames.catalog import CantStop
+from lpgames.catalog.cant_stop_moves import Position, advance, offers
+from lpgames.errors import InputError, UnsupportedError
+from lpgames.families.cant_stop.solve.fitted import network, samples, training
+from lpgames.families.cant_stop.solve.fitted.policy import FittedPolicy
+from lpgames.studies import cant_stop_play
+
+ALONE, DUEL = CantStop(), CantStop(players=2)
+HEIGHTS = np.array(ALONE.heights)
+REPORTS = Path(__file__).parents[3] / "reports"
+
+
+def position(*rooms):
+    return Position(tuple(tuple((HEIGHTS - steps).tolist()) for steps in rooms))
+
+
+def fitted_cost(game, after, player):
+    """Run the network in plain numpy, on a board that the readable rules made."""
+    if game.winner(after) is not None:
+        return 0.0
+    rows = [HEIGHTS - after.banked[player], (HEIGHTS - after.banked[player - 1]) * (game == DUEL)]
+    ways = network.shipped(game.players)(np.array([rows, np.flip(rows, axis=1)])).astype(float)
+    odds = np.sqrt((ways if game == ALONE else ways / (1 - ways)).prod())
+    return odds if game == ALONE else odds / (1 + odds)
+
+
+@pytest.mark.parametrize(
+    ("game", "start"),
+    [
+        (ALONE, position([1, 0, 2, 1, 3, 4, 1, 2, 1, 1, 2])),
+        (ALONE, position([3, 2, 1, 1, 0, 0, 2, 1, 1, 3, 1])),
+        (DUEL, position([1, 0, 2, 9, 1, 3, 11, 1, 2, 1, 1], [2, 5, 1, 0, 2, 1, 0, 3, 1, 1, 1])),
+    ],
+)
+def test_a_turn_is_solved_as_the_readable_rules_have_it(game, start):
+    anchors = [start._replace(player=player) for player in range(game.players)]
+    turns = [FittedPolicy(game).turn(anchor) for anchor in anchors]
+    for anchor, turn, following in zip(anchors, turns, turns[::-1], strict=True):
+        bust = 1 + turn.roll(()) if game == ALONE else 1 - following.roll(())
+
+        @cache
+        def rolling(markers, anchor=anchor, bust=bust):
+            return sum(
+                chance * min((best(advance(markers, move)) for move in moves), default=bust)
+                for moves, chance in offers(game.remaining(anchor), markers)
+            )
+
+        @cache
+        def best(markers, anchor=anchor, turn=turn):
+            stop = fitted_cost(game, game.bank(anchor._replace(markers=markers)), anchor.player)
+            assert turn.stop(markers) == pytest.approx(stop, abs=1e-5)
+            assert turn.roll(markers) == pytest.approx(rolling(markers), abs=1e-5)
+            return min(stop, rolling(markers))
+
+        assert turn.roll(()) == pytest.approx(rolling(()), abs=1e-5)
+
+
+def test_the_opening_is_advised_by_the_fit(cli):
+    advice = cli("advise", "cant-stop", "--roll", "3,4,5,6", "--json").json
+    values = {row["action"]: row["value"] for row in advice["actions"]}
+    assert list(values) == ["8+10", "9+9", "7+11"]
+    assert values["9+9"] - values["8+10"] == pytest.approx(0.08, abs=0.01)
+    assert f"{advice['standard_error']} turns" in advice["estimate"]
+    mirrored = lpgames.advise(ALONE, roll="1234").actions
+    assert [a.action for a in mirrored] == ["4+6", "5+5", "3+7"]
+    assert [a.value for a in mirrored] == pytest.approx(list(values.values()), abs=1e-5)
+
+
+def test_a_duel_is_played_against_the_rival():
+    """Markers that are banked against a slow rival are risked against one near a win."""
+    mine = "2:0+2,5:2+2,9:1+3"
+    assert lpgames.advise(DUEL, position=f"{mine}/start").best == "stop"
+    assert lpgames.advise(DUEL, position=f"{mine}/3:5,11:5,5:8,6:10,7:12,8:10,9:8").best == "roll"
+
+
+def test_more_players_get_a_duel_with_the_leader_and_are_told():
+    leader, mine = "6:9,7:10,8:8", "7:4+2,5:0+1,9:0+1"
+    duel = lpgames.advise(DUEL, position=f"{mine}/{leader}")
+    for text in (f"{mine}/4:1/{leader}", f"{leader}/4:1/*{mine}"):
+        advice = lpgames.advise(CantStop(players=3), position=text)
+        assert dict(a[:2] for a in advice.actions) == pytest.approx(
+            dict(a[:2] for a in duel.actions), abs=1e-5
+        )
+        assert "leading rival" in advice.estimate
+
+
+@pytest.mark.parametrize(
+    "game", [CantStop(length=4), CantStop(sides=7), CantStop(columns_to_win=2)]
+)
+def test_another_board_is_refused(game):
+    with pytest.raises(UnsupportedError, match="Use optimal or rule-of-28"):
+        lpgames.evaluate(game, "fitted")
+
+
+def test_a_shorter_board_is_played_nearly_as_well_as_by_the_exact_solver():
+    played = lpgames.evaluate(CantStop(length=1), "fitted", games=40)
+    assert played.values[0] == pytest.approx(3.94971, abs=0.01)
+    assert 30 * played.standard_error < played.details["counted_standard_error"]
+
+
+@pytest.mark.parametrize(
+    ("game", "policies", "start"),
+    [
+        (ALONE, ["fitted"], position([1, 2, 1, 1, 0, 0, 1, 1, 1, 2, 1])),
+        (
+            DUEL,
+            ["solitaire", "uniform"],
+            position([1, 1, 1, 0, 0, 13, 11, 1, 1, 2, 1], [1, 1, 1, 9, 11, 0, 0, 1, 1, 1, 1]),
+        ),
+    ],
+)
+def test_taking_out_the_luck_leaves_the_mean(game, policies, start):
+    exact = lpgames.evaluate(game, policies, position=start)
+    played = lpgames.evaluate(game, policies, position=start, games=300)
+    assert not exact.estimate
+    assert played.values == pytest.approx(exact.values, abs=4 * played.standard_error + 1e-5)
+    assert played.standard_error < played.details["counted_standard_error"]
+
+
+def test_a_held_out_endgame_is_as_reported():
+    [found] = cant_stop_play.endgame_table(["two columns closed"], 1, 200).to_dict("records")
+    listed = pd.read_csv(REPORTS / "cant-stop-endgames.csv").set_index("position")
+    assert found["error of the estimate"] == pytest.approx(
+        listed.loc[found["position"], "error of the estimate"], abs=2e-4
+    )
+    assert abs(found["loss"]) < 0.005
+
+
+def test_the_policies_meet_in_a_match(cli):
+    board = ("-p", "players=2", "-p", "length=1", "-p", "step=1", "--json")
+    assert cli("match", "cant-stop", "fitted", "uniform", "--games", "20", *board).json["wins"] > 14
+    assert cli("show", "cant-stop", *board).json["policies"] == [
+        "fitted",
+        "solitaire",
+        "rule-of-28",
+    ]
+
+
+def test_the_weights_are_small_and_versioned(tmp_path, monkeypatch):
+    assert sum((network.FOLDER / name).stat().st_size for name in network.FILES.values()) < 1e6
+    shipped = network.shipped(1)
+    monkeypatch.setattr(network, "FORMAT_VERSION", 2)
+    shipped.save(tmp_path, seed=0)
+    monkeypatch.undo()
+    with pytest.raises(InputError, match="format version 2"):
+        network.load(1, tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore:Got `batch_size`")
+def test_the_command_refits_from_its_seed_and_never_to_a_held_out_board(cli, tmp_path, monkeypatch):
+    pytest.importorskip("sklearn")
+    small = {"ROUNDS": {1: (15, 15), 2: (10, 10)}, "_PRIOR_BOARDS": 300, "_EXACT_TABLES": 1}
+    for name, value in (small | {"_EPOCHS": 1, "_LAST_EPOCHS": 1}).items():
+        monkeypatch.setattr(training, name, value)
+    monkeypatch.setattr(samples, "_TABLE_BOARDS", 4)
+
+    def refit(seed):
+        assert cli("fit", "--seed", seed, "--out", tmp_path).status == 0
+        return [network.load(players, tmp_path).first for players in (1, 2)]
+
+    def spoilt(boards, costs):
+        return samples.Samples(boards, np.where(samples.is_held_out(boards), 9, costs))
+
+    first, other = refit(1), refit(2)
+    monkeypatch.setattr(training, "Samples", spoilt)
+    monkeypatch.setattr(training, "self_play", lambda *given: spoilt(*samples.self_play(*given)))
+    assert all(map(np.array_equal, first, refit(1)))
+    assert not any(map(np.array_equal, first, other))
