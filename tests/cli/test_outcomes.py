@@ -21,7 +21,7 @@ SOLVED = [
     and row["outcome"] != "refused"
 ]
 # Some of their methods take seconds. Their own tests run those.
-SLOW = ("yahtzee", "bear-off", "tic-tac-toe", "liars-dice", "leduc")
+SLOW = ("yahtzee", "bear-off", "tic-tac-toe", "liars-dice", "leduc", "shut-the-box")
 
 
 @pytest.fixture(autouse=True)
@@ -67,7 +67,9 @@ def test_show_lists_just_what_runs(game, cli):
 @pytest.mark.parametrize("game", SOLVED)
 def test_verify_accepts_what_solve_writes(game, cli, tmp_path):
     assert cli("solve", *game.split(), "--out", tmp_path).status == 0
-    assert cli("verify", *game.split(), tmp_path / "strategy.csv", "--json").json["ok"]
+    verdict = cli("verify", *game.split(), tmp_path, "--json").json
+    saves_one_line = game.startswith(("kalah", "othello"))
+    assert (verdict["problems"], verdict["complete"]) == ([], not saves_one_line)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

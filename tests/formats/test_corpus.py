@@ -1,6 +1,7 @@
 """Gambit's and OpenSpiel's own game files, against the facts listed beside them."""
 
 import csv
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -66,7 +67,12 @@ def test_every_file_survives_a_round_trip(games, tmp_path):
                 assert np.array_equal(again.fractions, game.fractions), row["file"]
             else:
                 assert again.nodes == game.nodes, row["file"]
-                assert (again.comment, again.infoset_labels) == (game.comment, game.infoset_labels)
+                assert again.comment == game.comment
+                # Gambit refuses a label that a player has twice, so the repeats are numbered.
+                labels = again.infoset_labels.items()
+                assert len({(player, label) for (player, _), label in labels}) == len(labels)
+                plain = {key: re.sub(r" \(\d+\)$", "", label) for key, label in labels}
+                assert game.infoset_labels in (again.infoset_labels, plain), row["file"]
 
 
 def test_listed_values_come_out_as_those_fractions_and_verify(games, tmp_path):

@@ -170,7 +170,7 @@ def test_only_a_whole_strategy_or_a_first_turn_passes(nothing_is_listed):
     cut = {state: row for state, row in whole.items() if game.anchor(state) != last_turn}
     whole, first, cut = (lpgames.check(game, [strategy]) for strategy in (whole, first, cut))
     assert (whole.ok, whole.summary()["complete"]) == (True, True)
-    assert (first.ok, first.summary()["complete"]) == (True, False)
+    assert (first.ok, first.problems, first.summary()["complete"]) == (False, (), False)
     assert "INCOMPLETE" in str(first).splitlines()[1]
     assert cut.problems == (
         f"Player 1's whole turn from {game.state_name(last_turn)!r} is missing.",
