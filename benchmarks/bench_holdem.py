@@ -40,7 +40,8 @@ def rows() -> Iterator[Row]:
     for name, gain, tolerance, value, peer_seconds, most_seconds in CASES:
         seconds, megabytes = timed_alone(
             setup,
-            f"low, high = lpgames.solve(spot('games/{name}'), tolerance={tolerance}).certificate.bounds\n"
+            f"solution = lpgames.solve(spot('games/{name}'), tolerance={tolerance})\n"
+            "low, high = solution.certificate.bounds\n"
             f"assert low - 0.01 < {value} < high + 0.01",
         )
         yield Row(

@@ -84,7 +84,7 @@ def profile_verdict(
         problems.append(
             f"The gains add up to {float(sum(gains)):.6g}, above the tolerance of {tolerance:.3g}."
         )
-    bounds = None
+    bounds: tuple[Number, Number] | None = None
     if constant_sum is not None:
         # In fractions, since a huge value less a huge gain would lose the digits that matter.
         first, second = (Fraction(max(pair)) for pair in zip(best, values, strict=True))

@@ -58,10 +58,8 @@ def _with_value_judged(verdict: Verdict, stated: float, player: int | None) -> V
     found = verdict.values[0] if verdict.values else verdict.guarantee
     if found is None or player:
         return unjudged(verdict, "The stated value was not judged.")
-    if (
-        abs(stated - found)
-        <= (verdict.tolerance or 0) + _PRINTED_DIGITS * abs(found) + _PRINTED_DECIMALS
-    ):
+    printing = _PRINTED_DIGITS * abs(float(found)) + _PRINTED_DECIMALS
+    if abs(stated - found) <= (verdict.tolerance or 0) + printing:
         return verdict
     problem = f"The value is stated as {stated:.10g}, but the strategy earns {float(found):.10g}."
     return replace(verdict, problems=(problem,))
@@ -74,7 +72,7 @@ def _judge_one_player(families: Families, claim: Claim, standard: Standard, play
     claim, together = replace(claim, strategies=alone), replace(standard, player=None)
     if rules.players == 1:
         verdict = _by_families(families, claim, together)
-        return replace(verdict, guarantee=verdict.values and verdict.values[0])
+        return replace(verdict, guarantee=verdict.values[0] if verdict.values else None)
     verdict = _by_families(families, claim, standard)
     if verdict.problems or (guarantee := verdict.guarantee) is None:
         return verdict

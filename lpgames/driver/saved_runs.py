@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +42,9 @@ def judge_as_solved(
     """
     if standard.concept is None and standard.player is None:
         concept = summary.get("concept") or concept_of(Families(Problem(game)), summary["method"])
-        # A concept may have a parameter of its own, such as a rationality.
-        settings = {f.name for f in fields(standard)} - {f.name for f in fields(Problem)}
-        own = {name: summary[name] for name in settings - {"tolerance"} if name in summary}
-        unset = {name: value for name, value in own.items() if getattr(standard, name) is None}
-        standard = replace(standard, **unset | {"concept": None if concept == NASH else concept})
+        standard = replace(standard, concept=None if concept == NASH else concept)
+        if standard.rationality is None:
+            standard = replace(standard, rationality=summary.get("rationality"))
     tolerance = _solved_to(summary) if intact and standard.tolerance is None else None
     if not tolerance:
         return judge(game, claim, standard)

@@ -114,6 +114,6 @@ def parameter_texts(parameters: Mapping[str, object]) -> dict[str, str]:
 def _text(value: object) -> str:
     if isinstance(value, Mapping):  # Weights by name, as in a range of hands.
         return ",".join(f"{name}:{weight}" for name, weight in value.items())
-    if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1):
+    if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0:
         return ",".join(map(_text, value))
     return str(value)

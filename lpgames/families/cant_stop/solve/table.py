@@ -70,7 +70,7 @@ class Table:
             raise CertificationError(
                 f"Newton's method left a residual of {left:.3g} in block {key}, above {aim:.3g}."
             )
-        return values[self._batches.places[0]]
+        return np.asarray(values[self._batches.places[0]])
 
     def ensure(self, key: Key) -> None:
         """Solve a block, unless the store has it intact."""

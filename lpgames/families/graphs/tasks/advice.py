@@ -74,4 +74,4 @@ def rank_actions(forms: GraphForms, player: int | None, solve: OptimalPlay) -> A
 
 def _tidied(values: Floats) -> Floats:
     """Round off the last digits, so that equal actions show equal values."""
-    return np.array([float(f"{value:.{_DIGITS}g}") for value in values]) + 0.0
+    return np.array([float(f"{value:.{_DIGITS}g}") + 0.0 for value in values])

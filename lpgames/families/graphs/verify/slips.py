@@ -119,7 +119,7 @@ class Slips:
         slots = space.action_slots(self.player)
         joint = whole.paying(whole.rewards[:, self.player]).look_ahead(best)
         away = np.where(mixed, abs(joint - np.nan_to_num(self._worths)[slots]), 0)
-        here = ROUNDING * np.bincount(slots, away, len(leader))
+        here = ROUNDING * np.bincount(slots, away, len(leader)).astype(np.float64)
         chain = self._process.paying(here).mixing(self._shares)
         later = np.nan_to_num(total_reward(chain)[0], posinf=0)
         moves, now = self._process.transitions, here + here[leader]
@@ -137,8 +137,8 @@ class Slips:
         leaders = leader[process.offsets[:-1]]
         # The two choices become two more states, to which nothing leads.
         chain = process.taking(np.append(leaders, [choice, leader[choice]]))
-        moves = csr_array(chain.transitions, copy=True)
-        moves.resize((size := process.size + 2), size)
+        size, rows = process.size + 2, chain.transitions
+        moves = csr_array((rows.data, rows.indices, rows.indptr), (size, size))
         chain = Process(np.arange(size + 1), moves, chain.rewards)
         difference = visits(chain, size - 2) - visits(chain, size - 1)
         return float(abs(difference[:-2]) @ rounding[leaders])

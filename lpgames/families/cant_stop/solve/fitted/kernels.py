@@ -212,7 +212,7 @@ def walk(
         for pair in tables.spare[roll, :3]:
             low, high = divmod(np.int64(pair), COLUMNS)
             for one, other in ((low, high), (high, low)):
-                x, y, z = after = _advance(slots, _advance(slots, state, one), other)
+                x, y, z = after = _advance(slots, _advance(slots, state, int(one)), int(other))
                 if after != state:
                     at = _place(x, y, z)
                     cost = np.random.random() if odd else min(stops[at], rolling[at])

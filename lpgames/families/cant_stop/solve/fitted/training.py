@@ -88,7 +88,9 @@ def _guess(boards: Ints) -> Floats:
 
 def _race(solitaire: Network, boards: Ints) -> Floats:
     """Guess the chance of losing a duel, as if each played alone for a normal number of turns."""
-    own, rival = (solitaire(boards[:, [row, row]] * [[1], [0]]) for row in range(2))
+    own, rival = (
+        solitaire(boards[:, [row, row]] * np.array([[1], [0]], np.int64)) for row in range(2)
+    )
     lead = (own - rival + 0.5) / np.sqrt(np.maximum(own + rival - 2, 0) + 0.1)
     return np.asarray(1 / (1 + np.exp(-1.7 * lead)))
 

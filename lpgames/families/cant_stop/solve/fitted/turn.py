@@ -37,7 +37,7 @@ class Turn:
             shifts = np.zeros((len(slots.column), shares.shape[1]), np.float32)
             shifts[1:] = network.first[columns, own, board[1, columns]] - shares[columns]
             later = network.weights, network.biases
-            found.append(kernels.outputs(slots, closings, shares.sum(axis=0), shifts, *later))
+            found.append(kernels.outputs(slots, int(closings), shares.sum(axis=0), shifts, *later))
         self._stops = networks[0].costs(sum(found[1:], found[0]) / np.float32(len(found)))
         self.bust = self.stop(())
 
