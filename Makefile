@@ -1,20 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-oldest lint check-wheel bench
+.PHONY: run test test-oldest lint docs check-wheel bench
 
 run: .venv/has-core
 	$(BIN)/lpgames solve one-card-poker --out out/one-card-poker
 	$(BIN)/lpgames table one-card-poker --out out/one-card-poker/payoff-table.csv
 
 test: .venv/has-test
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/has-docs
+	$(BIN)/mkdocs build --strict
 
 # The tests again, on the oldest version that pyproject.toml allows of each dependency.
 test-oldest: | $(BIN)/pip

@@ -1,4 +1,10 @@
-"""Fit the networks: play against the latest one, refit to the one-turn values, and repeat."""
+"""Fit the networks: play against the latest one, refit to the one-turn values, and repeat.
+
+The solitaire network starts from a rough formula, and the duel's from a race between two solitaire
+values. Each round plays from the opening and from random positions, with some random moves.
+Solitaire also learns from exact endgame tables. One position in 17, picked by a checksum, is never
+fitted to.
+"""
 
 import warnings
 from collections.abc import Iterator, Sequence
