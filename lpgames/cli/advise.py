@@ -1,11 +1,13 @@
 """``lpgames advise``."""
 
+import atexit
+import gc
 from typing import Annotated
 
 import typer
 
 from lpgames.cli import arguments as shared
-from lpgames.cli.terminal import print_frame, print_json, say
+from lpgames.cli.terminal import print_json, print_rows, say
 
 
 def command(
@@ -22,11 +24,17 @@ def command(
 ) -> None:
     """Give the value of each legal action, best first."""
     from lpgames.api.advise import advise
+    from lpgames.catalog import catalog_name
 
     index = None if player is None else player - 1
-    advice = advise(shared.open_game(game, parameters), position=position, roll=roll, player=index)
+    opened = shared.open_game(game, parameters)
+    if catalog_name(opened):  # A user's own game may leave files for the collector to close.
+        atexit.register(gc.freeze)  # Collecting numba's objects at exit takes a fifth of the time.
+    advice = advise(opened, position=position, roll=roll, player=index)
     if as_json:
         print_json(advice.summary())
         return
     say(advice)
-    print_frame(advice.to_frame(), most_rows=len(advice.actions))
+    mixed = any(action.probability is not None for action in advice.actions)
+    headers = ["action", "value", "probability"][: 2 + mixed]
+    print_rows(headers, [action[: len(headers)] for action in advice.actions])

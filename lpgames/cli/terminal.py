@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -69,19 +70,24 @@ def print_frame(frame: "pd.DataFrame", title: str = "", *, most_rows: int = MOST
     rows = list(shown.itertuples(index=labelled, name=None))
     if cut:
         rows.insert(half, ("...", *[""] * (len(headers) - 1)))
-    columns = [
-        [visible(cell_text(cell)) for cell in own] for own in zip(headers, *rows, strict=True)
-    ]
     if title:
         say(f"\n{title}", style="bold")
-    for number, page in enumerate(_pages(columns, console().width)):
-        if number:
-            say()
-        _print_columns(page)
+    print_rows(headers, rows)
     if cut:
         say(f"({len(frame) - 2 * half:,} of {len(frame):,} rows left out)", style="dim")
     for note in left_out(frame):
         say(note, style="dim")
+
+
+def print_rows(headers: Sequence[object], rows: Sequence[Sequence[object]]) -> None:
+    """Print a whole table, without the time that pandas takes to load."""
+    columns = [
+        [visible(cell_text(cell)) for cell in own] for own in zip(headers, *rows, strict=True)
+    ]
+    for number, page in enumerate(_pages(columns, console().width)):
+        if number:
+            say()
+        _print_columns(page)
 
 
 def _pages(columns: list[list[str]], width: int) -> list[list[list[str]]]:

@@ -4,7 +4,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from lpgames.catalog.cant_stop_moves import Position, rolls
 from lpgames.core.proofs import Views
@@ -14,6 +13,7 @@ from lpgames.families.cant_stop.solve.turn_graph import placements, turn_graph
 from lpgames.families.cant_stop.solve.turns import sweep_turn
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 MOST_LISTED_ANCHORS = 100_000
@@ -37,15 +37,19 @@ def views_of(play: BestPlay, anchors: int) -> Views:
     )
 
 
-def strategy_table(play: BestPlay) -> pd.DataFrame:
+def strategy_table(play: BestPlay) -> "pd.DataFrame":
     """List every decision of a small game, and those of the first turn in a large one."""
+    import pandas as pd
+
     name = play.game.state_name
     rows = [(s.player + 1, name(s), str(play.best(s)), 1) for s in play.decisions]
     return pd.DataFrame(rows, columns=["player", "state", "action", "probability"])
 
 
-def values_table(play: BestPlay, count: int) -> pd.DataFrame:
+def values_table(play: BestPlay, count: int) -> "pd.DataFrame":
     """List the first player's value at every anchor, or if many at those one turn can reach."""
+    import pandas as pd
+
     game, first = play.game, play.game.anchor(play.start)
     if count <= MOST_LISTED_ANCHORS:
         anchors = list(play.listed_anchors())
@@ -59,8 +63,10 @@ def values_table(play: BestPlay, count: int) -> pd.DataFrame:
     return pd.DataFrame({"state": list(map(game.state_name, anchors)), "value": values})
 
 
-def opening_table(play: BestPlay) -> pd.DataFrame:
+def opening_table(play: BestPlay) -> "pd.DataFrame":
     """Give the best move for each roll, or the value of each action if the player is to choose."""
+    import pandas as pd
+
     game, start = play.game, play.start
     if start.phase != "roll":
         values = play.action_values(start)
