@@ -1,5 +1,7 @@
 """The fitted policy: its exact turn, its advice, its evaluation and its weights."""
 
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from lpgames.catalog.cant_stop_moves import Position, advance, offers
 from lpgames.errors import InputError, UnsupportedError
 from lpgames.families.cant_stop.solve.fitted import network, samples, training
 from lpgames.families.cant_stop.solve.fitted.policy import FittedPolicy
+from lpgames.families.cant_stop.tasks import advice as advising
 from lpgames.studies import cant_stop_play
 
 ALONE, DUEL = CantStop(), CantStop(players=2)
@@ -74,6 +77,45 @@ def test_the_opening_is_advised_by_the_fit(cli):
     mirrored = lpgames.advise(ALONE, roll="1234").actions
     assert [a.action for a in mirrored] == ["4+6", "5+5", "3+7"]
     assert [a.value for a in mirrored] == pytest.approx(list(values.values()), abs=1e-5)
+
+
+@pytest.mark.parametrize("game", [ALONE, DUEL])
+def test_the_opening_has_a_clear_best_move(game):
+    assert lpgames.advise(game, roll="3456").contenders == ["8+10"]
+
+
+@pytest.mark.parametrize("game", [ALONE, DUEL, CantStop(length=4), CantStop(length=4, players=2)])
+def test_moves_that_mirror_each_other_are_too_close_to_call(game, monkeypatch):
+    monkeypatch.setattr(advising, "GAMES_ALONE", 2000)
+    monkeypatch.setattr(advising, "GAMES_WITH_RIVALS", 20)
+    text = f"6:0+1,7:{game.heights[5]},8:0+1" + "/start" * (game.players - 1)
+    advice = lpgames.advise(game, position=text, roll="1166")
+    assert sorted(advice.contenders) == ["12", "2"]
+    assert str(advice).startswith("Too close to call")
+
+
+def test_a_certain_win_is_never_too_close_to_call():
+    advice = lpgames.advise(DUEL, position="2:3,3:5,7:12+1/6:3")
+    assert advice.actions[1].value > 0.999
+    assert advice.contenders == ["stop"]
+
+
+def test_the_step_after_a_move_may_be_too_close_to_call(monkeypatch):
+    assert lpgames.advise(ALONE, roll="3456").notes[-1] == "After 8+10, roll."
+    monkeypatch.setattr(advising, "FITTED_NOISE_ALONE", 1)
+    notes = lpgames.advise(ALONE, roll="3456").notes
+    assert notes[-1] == "After 8+10, roll or stop: too close to call."
+
+
+def test_advice_loads_no_slow_library_that_it_does_not_need():
+    script = (
+        "import atexit, sys; from lpgames.cli.app import main;"
+        "atexit.register(lambda: print({'pandas', 'zarr', 'scipy.sparse'} & set(sys.modules)));"
+        "main(['advise', 'cant-stop', '--roll', '3456'])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8")
+    assert "8+10" in printed
+    assert printed.endswith("set()\n")
 
 
 def test_a_duel_is_played_against_the_rival():
@@ -153,6 +195,23 @@ def test_the_weights_are_small_and_versioned(tmp_path, monkeypatch):
     shipped.save(tmp_path, seed=0)
     monkeypatch.undo()
     with pytest.raises(InputError, match="format version 2"):
+        network.load(1, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"not an archive",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:5000] + bytes(100) + data[5100:],
+        lambda data: data.replace(b"first.npy", b"other.npy"),
+    ],
+)
+def test_damaged_weights_are_named(tmp_path, damage):
+    name = network.FILES[1]
+    (tmp_path / name).write_bytes(damage((network.FOLDER / name).read_bytes()))
+    with pytest.raises(InputError, match=r"solitaire\.npz are missing or damaged"):
         network.load(1, tmp_path)
 
 

@@ -1,5 +1,7 @@
 """The fitted value of a position between turns, and the file that holds it."""
 
+import zipfile
+import zlib
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -79,14 +81,18 @@ class Network:
 
 def load(players: int, folder: Path) -> Network:
     """Read the network for one player or two."""
-    with np.load(path := folder / FILES[players]) as file:
-        if (version := int(file["version"])) != FORMAT_VERSION:
-            raise InputError(f"{path} has format version {version}; this reads {FORMAT_VERSION}.")
-        depths = range(sum(name.startswith("weights") for name in file))
-        weights, biases = (
-            tuple(file[f"{kind}_{d}"] for d in depths) for kind in ("weights", "biases")
-        )
-        return Network(file["first"], weights, biases)
+    path, remedy = folder / FILES[players], "Reinstall lpgames, or run `lpgames fit`."
+    try:
+        with path.open("rb") as opened, np.load(opened) as file:
+            if (version := int(file["version"])) == FORMAT_VERSION:
+                depths = range(sum(name.startswith("weights") for name in file))
+                weights, biases = (
+                    tuple(file[f"{kind}_{d}"] for d in depths) for kind in ("weights", "biases")
+                )
+                return Network(file["first"], weights, biases)
+    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"The weights in {path} are missing or damaged. {remedy}") from error
+    raise InputError(f"{path} has format version {version}; this reads {FORMAT_VERSION}. {remedy}")
 
 
 @cache
