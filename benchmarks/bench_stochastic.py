@@ -52,7 +52,7 @@ def random_mdp() -> Row:
 
 
 def growth() -> Row:
-    setup = "from lpgames.catalog import Pig\nlpgames.solve(Pig(9))"
+    setup = "import lpgames\nfrom lpgames.catalog import Pig\nlpgames.solve(Pig(9))"
     lpgames.solve(Pig(9))  # Compiling in the first process would swell its memory.
     (base, idle), (small, some), (large, much) = (
         timed_alone(setup, f"lpgames.solve(Pig({goal}))") for goal in (9, 58, 125)

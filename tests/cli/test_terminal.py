@@ -4,7 +4,7 @@ from lpgames.cli.terminal import print_frame
 
 
 def test_a_narrow_terminal_gets_pages_and_no_broken_numbers(capsys, monkeypatch):
-    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("COLUMNS", "30")
     numbers = [str(1000 + place) for place in range(13)]
     print_frame(pd.DataFrame([numbers], index=["row"], columns=list("AKQJT98765432")))

@@ -27,7 +27,8 @@ def total(count):
 """
 
 
-def test_the_cache_follows_other_files_and_survives_damage(tmp_path):
+def test_the_cache_follows_other_files_and_survives_damage(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     (shop := tmp_path / "shop").mkdir()
     (shop / "till.py").write_text(PROGRAM)
 
