@@ -75,6 +75,9 @@ def discounted_cfr(form: BettingForm, *, most_rounds: int) -> Iterator[Average]:
     >>> list(discounted_cfr(form, most_rounds=200))[-1].gap < 0.005
     True
     """
+    # Freeing one large block makes glibc keep each round's scratch arrays. Otherwise it may hand
+    # them back to the system every time, and page faults then take over half of the run.
+    np.empty(30_000_000, np.uint8)
     first, second = map(_RegretMinimiser, form.sides)
     next_check = _ROUNDS_BETWEEN_CHECKS
     for number in range(1, most_rounds + 1):
