@@ -14,6 +14,7 @@ from itertools import product
 
 from lpgames.core.rules import hashable, random_move, state_name
 from lpgames.core.traits import Traits
+from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import RulesError
 from lpgames.game import Action, Chance, Decision, Game, Simultaneous, State, Terminal
 
@@ -24,7 +25,7 @@ _ENOUGH_PATHS = 5
 
 _CENSUS_MOVES = 100_000
 _CENSUS_SECONDS = 0.4
-_FEW_GAMES = 200_000
+_FEW_GAMES = 400_000
 _PATIENT_MOVES = 500_000
 _PATIENT_SECONDS = 5.0
 _SAMPLE_MOVES = 3_000
@@ -138,6 +139,7 @@ class _Visit:
     longest: int = 0
 
 
+@without_garbage_collection()  # One collection in a large process can use up the time.
 def survey(game: Game) -> Census | Sample:
     """Walk the whole game if that is quick, and otherwise sample it."""
     census = take_census(game, most_moves=_CENSUS_MOVES, seconds=_CENSUS_SECONDS)
