@@ -23,6 +23,7 @@ from lpgames.families.poker.model import hand_strategies as hands
 from lpgames.families.poker.model.locks import locked_rows, respelled
 from lpgames.families.poker.model.runout_strategy import RunoutStrategy
 from lpgames.families.poker.solve.candidates import PokerSolver, Profile
+from lpgames.families.poker.solve.one_street import by_regret_minimisation
 from lpgames.families.poker.solve.street_runs import Reached
 from lpgames.families.poker.tasks.holdem import HoldemSpot
 from lpgames.families.poker.verify.best_responses import BettingVerifier
@@ -109,7 +110,7 @@ class Poker(Family[Profile | Reached, Proof]):
     def _by_cfr(self, attempt: Attempt) -> Iterator[Profile | Reached]:
         if self._spot:
             return self._spot.by_cfr(attempt)
-        return self._solver.by_regret_minimisation(attempt)
+        return by_regret_minimisation(self._game, self._locks, attempt)
 
     def certify(self, candidate: Profile | Reached, attempt: Attempt) -> Proof | Verdict:
         if isinstance(candidate, Reached):

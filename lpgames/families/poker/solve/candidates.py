@@ -11,16 +11,15 @@ from lpgames.catalog.one_card_poker import OneCardPoker
 from lpgames.catalog.river import River
 from lpgames.core import progress
 from lpgames.core.family import Attempt
-from lpgames.core.tolerances import CFR_SHARE, SOLVE_SHARE
+from lpgames.core.tolerances import SOLVE_SHARE
 from lpgames.errors import CertificationError, TooLargeError, flag
 from lpgames.families.poker.model.hand_strategies import HandStrategy, Lock, cell_count
 from lpgames.families.poker.solve.card_runs import Work, expected_work, solve_by_runs
-from lpgames.families.poker.solve.cfr import discounted_cfr
 from lpgames.families.poker.solve.form import Plans, betting_form
 from lpgames.families.poker.solve.likely_moves import solve_on_likely_moves
 from lpgames.families.poker.solve.program import BettingProgram, entry_count
 from lpgames.numerics import lp
-from lpgames.numerics.saddle.attempts import cfr_fell_short, no_float_answer, require_inexact
+from lpgames.numerics.saddle.attempts import no_float_answer
 
 EXACT_SIZE = 10_000
 """Fractions are tried first if the program's entries, and nodes times hands, are within this."""
@@ -37,9 +36,6 @@ _ENTRIES_IN_A_SECOND = 55_000
 _SLOWDOWN_PRUNED, _SLOWDOWN_EXACT, _SLOWDOWN_OTHER_SOLVERS = 0.25, 3, 10
 _ANNOUNCED_SECONDS = 30
 _REFUSED_SECONDS = 3600
-_CFR_WORK = 3e10
-_CFR_WORK_IN_CROSS_CHECK = 5e8
-_CFR_WORK_A_NODE = 1000
 
 
 class Profile(NamedTuple):
@@ -51,7 +47,7 @@ class Profile(NamedTuple):
 
 
 class PokerSolver:
-    """One game and its locks, ready for either method."""
+    """One game and its locks, ready for the linear program."""
 
     def __init__(self, game: BettingGame, locks: Mapping[int, Lock]) -> None:
         self._game, self._locks = game, locks
@@ -110,21 +106,6 @@ class PokerSolver:
                 yield self._profile(plans, backend.solver.lower(), tolerance)
             if asked:
                 progress.log.info("The answer of %s failed its check.", backend.solver)
-
-    def by_regret_minimisation(self, attempt: Attempt) -> Iterator[Profile]:
-        """Run discounted CFR, and propose its average whenever that seems to meet the tolerance."""
-        require_inexact(attempt.options)
-        target = tolerance = self._tolerance(attempt, CFR_SHARE)
-        work = _CFR_WORK_IN_CROSS_CHECK if attempt.second_opinion else _CFR_WORK
-        sequences = sum(math.prod(side.shape) for side in self._form.sides)
-        rounds = int(work / (sequences + _CFR_WORK_A_NODE * len(self._game.tree)))
-        with progress.task("CFR batches") as advance:
-            for average in discounted_cfr(self._form, most_rounds=rounds):
-                advance(1)
-                if average.gap <= target or average.rounds == rounds:
-                    yield self._profile(average.plans, "discounted CFR", tolerance)
-                    target = average.gap / 2
-        raise cfr_fell_short(attempt)
 
     @property
     def lp_seconds(self) -> float:
