@@ -10,30 +10,27 @@ each fill one register. The dtype of a row says what a lane's 64 bits mean:
 """
 
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
-from numba import config, extending, types
+from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
 from lpgames.families.cant_stop.solve.recipes import rolls_by_total
+from lpgames.numerics.intrinsics import INT32, INT64, intrinsic, operation, shuffle
 
 LANES = 16
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 PARTS = 2 if "+avx512f" in _FEATURES else 4
 
-intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
-
 _WIDTH = LANES // PARTS
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_BITS = ir.VectorType(_INT64, _WIDTH)
+_BITS = ir.VectorType(INT64, _WIDTH)
 _DOUBLES = ir.VectorType(ir.DoubleType(), _WIDTH)
 _SINGLES, _PAIRS = ir.VectorType(ir.FloatType(), _WIDTH), ir.VectorType(ir.FloatType(), 2 * _WIDTH)
-_ROLL = ir.FunctionType(ir.VoidType(), [_INT64.as_pointer()] * 3)
+_ROLL = ir.FunctionType(ir.VoidType(), [INT64.as_pointer()] * 3)
 
 
 class _Part(types.Type):  # type: ignore[misc]
@@ -48,37 +45,16 @@ class _PartModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, part, part.floats)
 
 
-def _operation(result: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
-    """Type an intrinsic. `emit` gets arrays as pointers to their data, and integers as 64 bits."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def plain(kind: Any, value: Any) -> Any:
-            if isinstance(kind, types.Array):
-                return context.make_array(kind)(context, builder, value).data
-            if isinstance(kind, types.Integer):
-                return context.cast(builder, value, kind, types.int64)
-            return value
-
-        emitted = emit(builder, *map(plain, signature.args, values))
-        return context.get_dummy_value() if result is types.void else emitted
-
-    return result(*arguments), generate
-
-
 def _at(builder: Any, data: Any, row: Any, part: Any, kind: Any) -> Any:
-    rows = builder.bitcast(data, ir.ArrayType(kind, PARTS).as_pointer())
+    rows = builder.bitcast(data.data, ir.ArrayType(kind, PARTS).as_pointer())
     return builder.gep(rows, [row, part], inbounds=True)
-
-
-def _spread(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, len(order))(order))
 
 
 def _better(builder: Any, first: Any, second: Any) -> Any:
     if first.type.element == ir.DoubleType():
         return _call(builder, "maxnum", [first, second], fastmath=("nnan", "nsz"))
     # Floats that are not negative sort as integers do, and those use the other arithmetic units.
-    words = [builder.bitcast(g, ir.VectorType(_INT32, g.type.count)) for g in (first, second)]
+    words = [builder.bitcast(g, ir.VectorType(INT32, g.type.count)) for g in (first, second)]
     return builder.bitcast(builder.select(builder.icmp_signed(">", *words), *words), first.type)
 
 
@@ -99,7 +75,7 @@ def load(_: Any, rows: Any, row: Any, part: Any) -> Any:
     def emit(builder: Any, data: Any, row: Any, part: Any) -> Any:
         return builder.load(_at(builder, data, row, part, result.floats), align=8)
 
-    return _operation(result, (rows, row, part), emit)
+    return operation(result, (rows, row, part), emit)
 
 
 @intrinsic
@@ -109,7 +85,7 @@ def store(_: Any, rows: Any, row: Any, part: Any, gains: Any) -> Any:
     def emit(builder: Any, data: Any, row: Any, part: Any, gains: Any) -> None:
         builder.store(gains, _at(builder, data, row, part, gains.type), align=8)
 
-    return _operation(types.void, (rows, row, part, gains), emit)
+    return operation(types.void, (rows, row, part, gains), emit)
 
 
 @intrinsic
@@ -121,19 +97,19 @@ def usable(_: Any, gains: Any, masks: Any, first: Any, second: Any, part: Any) -
         kept = builder.and_(builder.bitcast(gains, _BITS), builder.or_(*rows))
         return builder.bitcast(kept, gains.type)
 
-    return _operation(gains, (gains, masks, first, second, part), emit)
+    return operation(gains, (gains, masks, first, second, part), emit)
 
 
 @intrinsic
 def better(_: Any, first: Any, second: Any) -> Any:
     """Take the larger gain in each lane. One of the two must not be negative."""
-    return _operation(first, (first, second), _better)
+    return operation(first, (first, second), _better)
 
 
 @intrinsic
 def add(_: Any, first: Any, second: Any) -> Any:
     """Add lane by lane."""
-    return _operation(first, (first, second), lambda builder, *terms: builder.fadd(*terms))
+    return operation(first, (first, second), lambda builder, *terms: builder.fadd(*terms))
 
 
 @intrinsic
@@ -142,13 +118,13 @@ def add_weighted(_: Any, total: Any, gains: Any, weights: Any, index: Any) -> An
 
     def emit(builder: Any, so_far: Any, gains: Any, data: Any, index: Any) -> Any:
         weight = builder.load(
-            builder.gep(builder.bitcast(data, gains.type.as_pointer()), [index]), align=8
+            builder.gep(builder.bitcast(data.data, gains.type.as_pointer()), [index]), align=8
         )
         if total is types.none:
             return builder.fmul(gains, weight)
         return _call(builder, "fmuladd", [gains, weight, so_far])
 
-    return _operation(gains, (total, gains, weights, index), emit)
+    return operation(gains, (total, gains, weights, index), emit)
 
 
 @intrinsic
@@ -161,11 +137,12 @@ def gain_by_stopping(_: Any, bust: Any, stops: Any, row: Any, part: Any) -> Any:
         if result.floats == _DOUBLES:
             stop = builder.fpext(stop, _DOUBLES)
         else:
-            stop = _spread(builder, builder.fptrunc(stop, _SINGLES), sorted([*range(_WIDTH)] * 2))
-        own = builder.load(_at(builder, bust, _INT64(0), part, result.floats), align=8)
+            stop = builder.fptrunc(stop, _SINGLES)
+            stop = shuffle(builder, stop, stop, sorted([*range(_WIDTH)] * 2))
+        own = builder.load(_at(builder, bust, INT64(0), part, result.floats), align=8)
         return builder.fsub(own, stop)
 
-    return _operation(result, (bust, stops, row, part), emit)
+    return operation(result, (bust, stops, row, part), emit)
 
 
 @intrinsic
@@ -174,19 +151,19 @@ def subtract(_: Any, result: Any, first: Any, second: Any) -> Any:
 
     def emit(builder: Any, *rows: Any) -> None:
         result, *terms = (
-            builder.bitcast(r, ir.VectorType(_INT32, LANES).as_pointer()) for r in rows
+            builder.bitcast(r.data, ir.VectorType(INT32, LANES).as_pointer()) for r in rows
         )
         builder.store(
             builder.sub(*(builder.load(term, align=4) for term in terms)), result, align=4
         )
 
-    return _operation(types.void, (result, first, second), emit)
+    return operation(types.void, (result, first, second), emit)
 
 
 def _entry(builder: Any, values: Any, places: Any, indices: Any, lane: Any) -> Any:
     """Point to ``values[places[indices[lane]]]``."""
     for array in indices, places:
-        lane = builder.zext(builder.load(builder.gep(array, [lane])), _INT64)
+        lane = builder.zext(builder.load(builder.gep(array.data, [lane])), INT64)
     return builder.gep(values, [lane])
 
 
@@ -195,13 +172,13 @@ def prefetch(_: Any, row: Any, address: Any, places: Any, indices: Any) -> Any:
     """Start to bring into the cache what `gather` would read."""
 
     def emit(builder: Any, row: Any, address: Any, places: Any, indices: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INT32, INT32, INT32])
         ask = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for lane in map(_INT32, range(LANES)):
-            entry = _entry(builder, builder.inttoptr(address, row.type), places, indices, lane)
-            builder.call(ask, [builder.bitcast(entry, cgutils.voidptr_t), *map(_INT32, (0, 3, 1))])
+        for lane in map(INT32, range(LANES)):
+            entry = _entry(builder, builder.inttoptr(address, row.data.type), places, indices, lane)
+            builder.call(ask, [builder.bitcast(entry, cgutils.voidptr_t), *map(INT32, (0, 3, 1))])
 
-    return _operation(types.void, (row, address, places, indices), emit)
+    return operation(types.void, (row, address, places, indices), emit)
 
 
 @intrinsic
@@ -210,13 +187,13 @@ def gather(_: Any, row: Any, address: Any, places: Any, indices: Any) -> Any:
     words = ir.IntType(row.dtype.bitwidth).as_pointer()
 
     def emit(builder: Any, row: Any, address: Any, places: Any, indices: Any) -> None:
-        for lane in map(_INT32, range(LANES)):
+        for lane in map(INT32, range(LANES)):
             value = builder.load(
                 _entry(builder, builder.inttoptr(address, words), places, indices, lane)
             )
-            builder.store(value, builder.gep(builder.bitcast(row, words), [lane]))
+            builder.store(value, builder.gep(builder.bitcast(row.data, words), [lane]))
 
-    return _operation(types.void, (row, address, places, indices), emit)
+    return operation(types.void, (row, address, places, indices), emit)
 
 
 @intrinsic
@@ -234,15 +211,15 @@ def write_roll(_: Any, faces: Any, like: Any) -> Any:
         builder = ir.IRBuilder(function.append_basic_block())
 
         def operand(low: int, high: int, which: int) -> Any:
-            place = _INT64(2 * (low * (2 * sides - 1) + high) + which)
+            place = INT64(2 * (low * (2 * sides - 1) + high) + which)
             start = builder.gep(lanes, [builder.load(builder.gep(operands, [place]))])
             return builder.load(builder.bitcast(start, kind.as_pointer()), align=8)
 
         better = partial(_better, builder)
 
-        with cgutils.for_range(builder, _INT64(2)) as loop:
+        with cgutils.for_range(builder, INT64(2)) as loop:
             total = kind([0.0] * kind.count)
-            lanes = builder.gep(gains, [builder.mul(loop.index, _INT64(LANES // 2))])
+            lanes = builder.gep(gains, [builder.mul(loop.index, INT64(LANES // 2))])
             for pairs, rolls in rolls_by_total(sides):
                 options = {pair: better(operand(*pair, 0), operand(*pair, 1)) for pair in pairs}
                 by_ways = defaultdict(list)
@@ -255,9 +232,9 @@ def write_roll(_: Any, faces: Any, like: Any) -> Any:
             half = builder.gep(builder.bitcast(result, kind.as_pointer()), [loop.index])
             builder.store(total, half, align=8)
         builder.ret_void()
-        return caller.ptrtoint(function, _INT64)
+        return caller.ptrtoint(function, INT64)
 
-    return _operation(types.int64, (faces, like), emit)
+    return operation(types.int64, (faces, like), emit)
 
 
 @intrinsic
@@ -265,7 +242,7 @@ def call_roll(_: Any, address: Any, gains: Any, operands: Any, result: Any) -> A
     """Put a roll's gain in the row `result`. `Sweep` describes the operands."""
 
     def emit(builder: Any, address: Any, *arrays: Any) -> None:
-        pointers = [builder.bitcast(array, _INT64.as_pointer()) for array in arrays]
+        pointers = [builder.bitcast(array.data, INT64.as_pointer()) for array in arrays]
         builder.call(builder.inttoptr(address, _ROLL.as_pointer()), pointers)
 
-    return _operation(types.void, (address, gains, operands, result), emit)
+    return operation(types.void, (address, gains, operands, result), emit)

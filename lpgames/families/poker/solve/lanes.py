@@ -4,7 +4,6 @@ Every array here is a C-ordered matrix, and nothing checks its bounds.
 """
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -12,14 +11,13 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from lpgames.numerics.intrinsics import INT32, INT64, intrinsic, operation, shuffle
+
 LANES = 16
 
-intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
-
 _TILE = 8
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _FLOATS, _TILE_ROW = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.FloatType(), _TILE)
-_WORDS, _SHORTS = ir.VectorType(_INT32, LANES), ir.VectorType(ir.IntType(16), LANES)
+_WORDS, _SHORTS = ir.VectorType(INT32, LANES), ir.VectorType(ir.IntType(16), LANES)
 # Three rounds of these swaps transpose a tile: the distance between two rows, and what each takes.
 _SWAPS = (
     (2, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
@@ -42,32 +40,9 @@ class _HandLanesModel(models.PrimitiveModel):  # type: ignore[misc]
 _VECTOR = _HandLanes()
 
 
-def _operation(result: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
-    """Type an intrinsic. `emit` gets integers as 64 bits, and arrays as numba's structures."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def plain(kind: Any, value: Any) -> Any:
-            if isinstance(kind, types.Array):
-                return context.make_array(kind)(context, builder, value)
-            if isinstance(kind, types.Integer):
-                return context.cast(builder, value, kind, types.int64)
-            if isinstance(kind, types.Float):
-                return context.cast(builder, value, kind, types.float32)
-            return value
-
-        emitted = emit(builder, *map(plain, signature.args, values))
-        return context.get_dummy_value() if result is types.void else emitted
-
-    return result(*arguments), generate
-
-
 def _at(builder: Any, array: Any, row: Any, column: Any, kind: Any) -> Any:
     place = builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)
     return builder.bitcast(builder.gep(array.data, [place]), kind.as_pointer())
-
-
-def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(order))(order))
 
 
 @intrinsic
@@ -75,10 +50,11 @@ def spread(_: Any, number: Any) -> Any:
     """Put one float in every lane."""
 
     def emit(builder: Any, number: Any) -> Any:
-        first = builder.insert_element(_FLOATS(None), number, _INT32(0))
-        return _shuffle(builder, first, first, [0] * LANES)
+        single = builder.fptrunc(number, ir.FloatType())
+        first = builder.insert_element(_FLOATS(None), single, INT32(0))
+        return shuffle(builder, first, first, [0] * LANES)
 
-    return _operation(_VECTOR, (number,), emit)
+    return operation(_VECTOR, (number,), emit)
 
 
 @intrinsic
@@ -91,7 +67,7 @@ def load(_: Any, array: Any, row: Any, column: Any) -> Any:
         shorts = builder.load(_at(builder, matrix, row, column, _SHORTS), align=2)
         return builder.sitofp(builder.zext(shorts, _WORDS), _FLOATS)
 
-    return _operation(_VECTOR, (array, row, column), emit)
+    return operation(_VECTOR, (array, row, column), emit)
 
 
 @intrinsic
@@ -103,7 +79,7 @@ def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
             lanes = builder.trunc(builder.fptosi(lanes, _WORDS), _SHORTS)
         builder.store(lanes, _at(builder, data, row, column, lanes.type), align=2)
 
-    return _operation(types.void, (array, row, column, lanes), emit)
+    return operation(types.void, (array, row, column, lanes), emit)
 
 
 @intrinsic
@@ -112,11 +88,11 @@ def prefetch(_: Any, array: Any, place: Any) -> Any:
 
     def emit(builder: Any, data: Any, place: Any) -> None:
         address = builder.bitcast(builder.gep(data.data, [place]), ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, INT32, INT32, INT32])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, _INT32(0), _INT32(2), _INT32(1)])
+        builder.call(hint, [address, INT32(0), INT32(2), INT32(1)])
 
-    return _operation(types.void, (array, place), emit)
+    return operation(types.void, (array, place), emit)
 
 
 @intrinsic
@@ -126,7 +102,7 @@ def larger(_: Any, first: Any, second: Any) -> Any:
     def emit(builder: Any, first: Any, second: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", first, second), first, second)
 
-    return _operation(_VECTOR, (first, second), emit)
+    return operation(_VECTOR, (first, second), emit)
 
 
 @intrinsic
@@ -136,7 +112,7 @@ def zero_below(_: Any, lanes: Any, least: Any) -> Any:
     def emit(builder: Any, lanes: Any, least: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", lanes, least), _FLOATS(None), lanes)
 
-    return _operation(_VECTOR, (lanes, least), emit)
+    return operation(_VECTOR, (lanes, least), emit)
 
 
 def _define(instruction: str, *symbols: Any) -> None:
@@ -161,22 +137,22 @@ def _transposed(builder: Any, tile: list[Any]) -> list[Any]:
     for distance, low, high in _SWAPS:
         for upper in (row for row in range(_TILE) if not row & distance):
             pair = tile[upper], tile[upper + distance]
-            tile[upper] = _shuffle(builder, *pair, low)
-            tile[upper + distance] = _shuffle(builder, *pair, high)
+            tile[upper] = shuffle(builder, *pair, low)
+            tile[upper + distance] = shuffle(builder, *pair, high)
     return tile
 
 
 def _tiles(builder: Any, matrix: Any, rows: Any, first: Any, column: Any, lanes: Any) -> Any:
     """Pair the addresses of each tile of the listed rows with those of its place in `lanes`."""
     for lane in range(0, LANES, _TILE):
-        places = [builder.add(first, _INT64(lane + row)) for row in range(_TILE)]
+        places = [builder.add(first, INT64(lane + row)) for row in range(_TILE)]
         listed = [builder.load(builder.gep(rows.data, [place])) for place in places]
         for offset in range(0, LANES, _TILE):
-            hands = [builder.add(column, _INT64(offset + hand)) for hand in range(_TILE)]
-            starts = [builder.add(builder.mul(h, _INT64(LANES)), _INT64(lane)) for h in hands]
+            hands = [builder.add(column, INT64(offset + hand)) for hand in range(_TILE)]
+            starts = [builder.add(builder.mul(h, INT64(LANES)), INT64(lane)) for h in hands]
             yield (
                 [_at(builder, matrix, row, hands[0], _TILE_ROW) for row in listed],
-                [_at(builder, lanes, _INT64(0), start, _TILE_ROW) for start in starts],
+                [_at(builder, lanes, INT64(0), start, _TILE_ROW) for start in starts],
             )
 
 
@@ -190,7 +166,7 @@ def rows_to_lanes(_: Any, matrix: Any, rows: Any, first: Any, column: Any, lanes
             for row, target in zip(tile, targets, strict=True):
                 builder.store(row, target, align=4)
 
-    return _operation(types.void, (matrix, rows, first, column, lanes), emit)
+    return operation(types.void, (matrix, rows, first, column, lanes), emit)
 
 
 @intrinsic
@@ -203,4 +179,4 @@ def add_lanes_to_rows(_: Any, matrix: Any, rows: Any, first: Any, column: Any, l
             for row, target in zip(tile, targets, strict=True):
                 builder.store(builder.fadd(builder.load(target, align=4), row), target, align=4)
 
-    return _operation(types.void, (matrix, rows, first, column, lanes), emit)
+    return operation(types.void, (matrix, rows, first, column, lanes), emit)
