@@ -85,7 +85,8 @@ def make_player(game: Game, contender: Any, position: State | str | None = None)
 def _follow(game: Game, policies: Sequence[GivenPolicy], question: Question) -> Choice:
     state, turn, player, _ = question
     policy = policies[player]
-    reason = "optimal play" if policy.name == "optimal" else f"the policy {policy.name}"
+    solved = policy.name == "optimal" and policy.function is None
+    reason = "optimal play" if solved else f"the policy {policy.name}"
     return Choice(policy.probabilities(game, player, state, turn), reason)
 
 

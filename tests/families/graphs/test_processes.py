@@ -102,6 +102,14 @@ def test_a_function_is_worth_what_its_table_is(waves, monkeypatch):
     assert (*asked.values, *asked.losses) == pytest.approx((*listed_.values, *listed_.losses))
 
 
+def test_a_function_that_is_named_optimal_is_valued_as_it_plays():
+    def optimal(state):
+        return "a"
+
+    evaluation = lpgames.evaluate(listed(("s", "a", "e", 1, 1), ("s", "b", "e", 1, 3)), optimal)
+    assert (*evaluation.values, *evaluation.losses) == pytest.approx((1, 2))
+
+
 def test_a_dense_graph_is_refused_in_fractions(monkeypatch):
     monkeypatch.setattr("lpgames.families.graphs.solve.exact.MOST_WORK", 10**6)
     ring, dense = np.roll(np.eye(40), 1, axis=1), np.full((40, 40), 1 / 40)

@@ -203,6 +203,13 @@ class TestEvaluation:
         assert evaluation.losses[0] == pytest.approx(70 / 3 - 17.5)
         assert evaluation.mistakes[0].played == "score chance"
 
+    def test_a_function_that_is_named_optimal_is_valued_as_it_plays(self):
+        def optimal(state):
+            return "score chance"
+
+        evaluation = lpgames.evaluate(Yahtzee(), optimal, position=CHANCE_ALONE)
+        assert evaluation.values[0] == pytest.approx(17.5)
+
     def test_simulation_agrees_with_the_full_evaluation(self):
         full = lpgames.evaluate(Yahtzee(), "uniform", position=ENDING)
         sampled = lpgames.evaluate(Yahtzee(), "uniform", position=ENDING, games=1000)

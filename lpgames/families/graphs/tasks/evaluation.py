@@ -64,7 +64,7 @@ def evaluate_with_losses(
         return replace(alone, notes=(*alone.notes, f"The loss is not known. {error}"))
     optimal = [shares_in(space, player, proof.answer.profile) for player in range(forms.players)]
     given = [
-        optimal[player] if policy.name == "optimal" else _shares(space, player, policy)
+        optimal[player] if policy.solve else _shares(space, player, policy)
         for player, policy in enumerate(policies)
     ]
     try:

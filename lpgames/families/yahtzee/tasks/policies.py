@@ -41,7 +41,7 @@ def evaluate_policy(
     policy: GivenPolicy, start: YahtzeeState, trial: Trial, optimal: OptimalPlay, error: float
 ) -> Evaluation:
     """Evaluate from `start`. The table of `optimal` play is within `error` of the truth."""
-    if policy.name == "optimal":
+    if policy.solve:
         policy = replace(policy, strategy=optimal)
     policy, turns = _with_turns(policy, start, optimal)
     choose = partial(policy.probabilities, optimal.game, 0)
