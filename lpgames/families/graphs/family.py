@@ -161,22 +161,29 @@ class Graphs(Family[Candidate, GraphProof]):
             with suppress(UnsupportedError):
                 yield solve_exactly(self.forms.in_fractions)
 
+    def _fractions_follow(self, options: Options) -> bool:
+        """Tell whether an exact answer will stand in for one that floats cannot certify."""
+        irrational = self.forms.simultaneous and self.forms.cyclic
+        unasked = options.method is None and options.exact is None
+        return unasked and not irrational and is_tiny(self.forms)
+
     def certify(self, candidate: Candidate, attempt: Attempt) -> GraphProof | Verdict:
         if isinstance(candidate, ExactAnswer):
             return exact_proof(self.forms.in_fractions, candidate)
-        policy, start = (
-            bound(self.forms, candidate, attempt.options.tolerance),
-            self.forms.graph.start,
-        )
+        options, start = attempt.options, self.forms.graph.start
+        policy = bound(self.forms, candidate, options.tolerance)
+        missed = options.tolerance is None and not policy.certified.all()
+        if missed and not self._fractions_follow(options):
+            policy = policy.excusing_cancellation()
         if not policy.certified[start] and attempt.second_opinion and policy.bounds:
             # Where only fractions reach the tolerance, rough bounds can still contradict them.
             rough = VERIFY_SHARE * max(1, abs(policy.values[start, 0]))
             policy = replace(policy, tolerance=max(rough, policy.tolerance or 0))
         if not policy.certified[start]:
             return Verdict((shortfall(policy),))
-        if attempt.options.concept == SUBGAME_PERFECT and not policy.certified.all():
+        if options.concept == SUBGAME_PERFECT and not policy.certified.all():
             return Verdict(("Play is certified from the start, but not from every state.",))
-        self._proven_for = attempt.options
+        self._proven_for = options
         return float_proof(policy, attempt.method)
 
     @property

@@ -168,6 +168,47 @@ def test_bounds_hold_where_large_rewards_cancel():
     assert lower <= 2 * third <= upper
 
 
+@pytest.mark.parametrize(("stake", "discount"), [(1000, "0.999"), (10**9, "0.9"), (1, "0.999999")])
+def test_repeated_pennies_are_solved_at_any_stake(stake, discount):
+    rows = [("s", (a, b), "s", 1, stake if a == b else -stake) for a in "ht" for b in "ht"]
+    solution = lpgames.solve(listed(*rows, discount=Fraction(discount)))
+    lower, upper = solution.certificate.bounds
+    assert -1e-8 * stake < lower <= 0 <= upper < 1e-8 * stake
+    assert solution.policy[0]["s"] == pytest.approx({"h": 0.5, "t": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("settings", "back"), [({"discount": Fraction(4, 5)}, 5e8), ({"criterion": "average"}, 4e8)]
+)
+def test_large_rewards_that_cancel_are_certified_in_a_graph_too_large_for_fractions(settings, back):
+    game = listed(
+        *((str(at), "on", str((at + 1) % 102), 1, -back if at % 2 else 4e8) for at in range(102)),
+        **settings,
+    )
+    for lower, upper in (
+        lpgames.solve(game).certificate.bounds,
+        lpgames.evaluate(game, "uniform").bounds,
+    ):
+        assert -1e-5 < lower <= 0 <= upper < 1e-5
+
+
+@pytest.mark.parametrize("windfall", [10, 10**6, 10**13])
+def test_on_average_a_one_off_amount_neither_counts_nor_excuses(windfall):
+    game = listed(
+        *((here, "take", there, 1, windfall) for here, there in ("ab", "bc")),
+        *((here, "leave", there, 1, 0) for here, there in ("ab", "bc")),
+        ("c", "work", "c", 1, 1),
+        ("c", "rest", "c", 1, 0),
+        criterion="average",
+    )
+    idle = lpgames.check(game, [{"a": "take", "b": "take", "c": "rest"}])
+    assert "gains 1 a step" in idle.problems[0]
+    wasteful = lpgames.check(game, [{"a": "leave", "b": "leave", "c": "work"}])
+    assert wasteful.ok
+    for sentence in (wasteful.notes[0], lpgames.solve(game).certificate.evidence):
+        assert "proves only the long-run reward per step" in sentence
+
+
 def test_a_wrong_candidate_is_not_certified(monkeypatch):
     def stubborn(forms, *_, **__):
         answer = newton(forms.stochastic_game)

@@ -1,7 +1,7 @@
 """Have the verifier bound the worth of a candidate's policy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,17 +17,26 @@ from lpgames.numerics.markov.chains import total_reward
 from lpgames.numerics.markov.search import end_components
 from lpgames.numerics.markov.stochastic_game import Answer
 
+GAIN_ALONE = (
+    "This proves only the long-run reward per step. Another action with the same long-run reward "
+    "may earn more on the way."
+)
+
 _DIRECT = ("newton", "policy-iteration", "backward-induction")
 
 
 @dataclass(frozen=True, eq=False)
 class BoundedPolicy:
-    """A candidate, and the bounds that the verifier found for its policy."""
+    """A candidate, and the bounds that the verifier found for its policy.
+
+    `excused` is a width, by state, that passes whatever the tolerance.
+    """
 
     forms: GraphForms
     answer: Answer
     enclosure: Enclosure
     tolerance: float | None
+    excused: Floats | float = 0.0
 
     @cached_property
     def values(self) -> Floats:
@@ -42,7 +51,16 @@ class BoundedPolicy:
     @cached_property
     def certified(self) -> Bools:
         """By state: whether the bounds are within the tolerance."""
-        return abs(self.widths) <= widest_allowed(self.values, self.tolerance)
+        allowed = np.maximum(widest_allowed(self.values, self.tolerance), self.excused)
+        return np.asarray(abs(self.widths) <= allowed)
+
+    def excusing_cancellation(self) -> "BoundedPolicy":
+        """Allow for the rounding of rewards that cancel."""
+        process = self.forms.stochastic_game.process
+        if (process.rewards >= 0).all() or (process.rewards <= 0).all():
+            return self
+        sizes = process.paying(abs(process.rewards).max(axis=1)).mixing(self.answer.profile)
+        return replace(self, excused=bellman.lost_in_cancelling(sizes, self.forms.average))
 
     @property
     def width(self) -> float:
@@ -73,12 +91,11 @@ OptimalPlay = Callable[[float | None], BoundedPolicy]
 
 def bound(forms: GraphForms, answer: Answer, tolerance: float | None) -> BoundedPolicy:
     """Bound a candidate's policy, by its residuals if that is close enough."""
-    utilities, profile, start = forms.utilities, answer.profile, forms.graph.start
+    utilities, profile = forms.utilities, answer.profile
     if answer.bias is not None:
         on_average = bellman.enclose_average(bellman.per_decision(utilities), profile, answer.bias)
         return BoundedPolicy(forms, answer, on_average, tolerance)
-    if not np.isfinite(answer.values[start]).all():
-        require_finite(utilities, profile, "The total reward diverges")
+    refuse_divergence(forms, profile, answer.values)
     if quick := bellman.enclose_by_residuals(utilities, profile, answer.values[:, 0]):
         policy = BoundedPolicy(forms, answer, quick, tolerance)
         if policy.certified.all():
@@ -86,9 +103,14 @@ def bound(forms: GraphForms, answer: Answer, tolerance: float | None) -> Bounded
     policy = BoundedPolicy(
         forms, answer, bellman.enclose(utilities, profile, answer.values), tolerance
     )
-    if not np.isfinite(policy.values[start]).all():
-        require_finite(utilities, profile, "The total reward diverges")
+    refuse_divergence(forms, profile, policy.values)
     return policy
+
+
+def refuse_divergence(forms: GraphForms, profile: Floats, values: Floats) -> None:
+    """Name the loop that makes the value of the start infinite, if it is."""
+    if not np.isfinite(values[forms.graph.start]).all():
+        require_finite(forms.utilities, profile, "The total reward diverges")
 
 
 def refuse_divergence_early(forms: GraphForms, method: str) -> None:
@@ -99,8 +121,7 @@ def refuse_divergence_early(forms: GraphForms, method: str) -> None:
     looping = end_components(process)[1]
     if process.rewards[looping].any():
         answer = newton(forms.stochastic_game)
-        if not np.isfinite(answer.values[forms.graph.start]).all():
-            require_finite(forms.utilities, answer.profile, "The total reward diverges")
+        refuse_divergence(forms, answer.profile, answer.values)
 
 
 def shortfall(policy: BoundedPolicy) -> str:

@@ -1,6 +1,6 @@
 """Turn a candidate that the verifier accepts into a proof, with its tables and figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from lpgames.core.results import Certificate, Verdict
 from lpgames.families.graphs.model.graph_policy import GraphStrategy, StateValues
 from lpgames.families.graphs.solve.exact import ExactAnswer
 from lpgames.families.graphs.solve.newton import anchor_function
-from lpgames.families.graphs.tasks.bounds import BoundedPolicy
+from lpgames.families.graphs.tasks.bounds import GAIN_ALONE, BoundedPolicy
 from lpgames.families.graphs.tasks.candidates import INDUCTION, residuals_by_method
 from lpgames.families.graphs.tasks.exact import exact_fault
 from lpgames.families.graphs.tasks.forms import GraphForms
@@ -80,6 +80,8 @@ def _proof(
 ) -> GraphProof:
     forms, answer = bounded.forms, bounded.answer
     game, graph = forms.game, forms.graph
+    if forms.average:
+        certificate = replace(certificate, evidence=f"{certificate.evidence} {GAIN_ALONE}")
     policy = tuple(GraphStrategy(game, graph, profile, player) for player in range(forms.players))
     state_values = StateValues(graph, first, forms.shown)
     details: dict[str, Any] = {"states": len(state_values)}

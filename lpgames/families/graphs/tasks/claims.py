@@ -12,27 +12,28 @@ from lpgames.core.claims import Claim
 from lpgames.core.numbers import Number
 from lpgames.core.options import NASH, Standard
 from lpgames.core.results import Verdict
-from lpgames.core.tolerances import ROUNDING, VERIFY_SHARE
+from lpgames.core.tolerances import ROUNDING, VERIFY_SHARE, least_tolerance
 from lpgames.core.verdicts import deviation_sentence, first_few, joined, profile_verdict, unjudged
 from lpgames.errors import CertificationError, UnsupportedError, flag
 from lpgames.families.graphs.model.protocol import LARGEST_PAYOFF
 from lpgames.families.graphs.solve import average
 from lpgames.families.graphs.solve.newton import newton
-from lpgames.families.graphs.tasks.bounds import BoundedPolicy, OptimalPlay
+from lpgames.families.graphs.tasks.bounds import GAIN_ALONE, BoundedPolicy, OptimalPlay
 from lpgames.families.graphs.tasks.exact import policy_values
 from lpgames.families.graphs.tasks.forms import GraphForms
 from lpgames.families.graphs.tasks.profiles import read_profile
 from lpgames.families.graphs.verify import bellman
 from lpgames.families.graphs.verify.ceiling import ceiling
 from lpgames.families.graphs.verify.deviations import deviation, endless_states, largest_losses
-from lpgames.families.graphs.verify.slips import Slips, typical_gap
+from lpgames.families.graphs.verify.slips import Slips
 from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.families.graphs.verify.strategies import Shares, joint
 from lpgames.families.graphs.verify.values import judge_state_values
-from lpgames.numerics.markov.chains import long_run, total_reward
+from lpgames.numerics.markov.chains import closed_classes, long_run, total_reward
 from lpgames.numerics.markov.policy_iteration import policy_iteration
+from lpgames.numerics.markov.process import Process
 from lpgames.numerics.markov.search import can_reach, reachable
-from lpgames.numerics.markov.stochastic_game import StochasticGame
+from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
 
 def judge(forms: GraphForms, claim: Claim, standard: Standard, solve: OptimalPlay) -> Verdict:
@@ -66,9 +67,8 @@ def _most(space: StateSpace, profile: Floats, free: Collection[int], payoffs: Fl
 def _guarantee(forms: GraphForms, profile: Floats, player: int) -> float:
     utilities = forms.utilities
     others = [other for other in range(forms.players) if other != player]
-    worst = -_most(utilities, profile, others, -utilities.process.rewards[:, player])[
-        utilities.start
-    ]
+    losses = -utilities.process.rewards[:, player]
+    worst = -_most(utilities, profile, others, losses)[utilities.start]
     if not np.isfinite(worst):
         raise CertificationError(f"No finite guarantee was proven for player {player + 1}.")
     return float(forms.sign * worst)
@@ -85,6 +85,8 @@ def _judge_profile(
     if not verdict.ok and (values := policy_values(forms, joint(strategies), optimal=True)):
         note = "Floating point could not tell, so fractions proved this optimal."
         verdict = Verdict((), (*values,), (*values,), tolerance=standard.tolerance, notes=(note,))
+    if forms.average and verdict.ok:
+        notes = (*notes, GAIN_ALONE)
     verdict = replace(verdict, notes=(*notes, *verdict.notes))
     return verdict if forms.sign > 0 or verdict.values is None else _as_costs(verdict)
 
@@ -134,7 +136,7 @@ def _at_every_state(
     """Judge the listed actions off the path too, wherever the others' play is known."""
     for side, strategy in zip(slips, strategies, strict=True):
         gaps = np.any([s.silent & (s is not strategy) for s in strategies], axis=0)
-        unknown = can_reach(side.space.process, gaps) if gaps.any() else gaps
+        unknown = can_reach(side.space.process, gaps)
         faults, count = side.faults(~strategy.silent & ~unknown, tolerance)
         sentences = (
             f"Player {side.player + 1} gains {part:.6g} at {state!r} by playing {better!r} in "
@@ -143,9 +145,8 @@ def _at_every_state(
         )
         problems = first_few(sentences, "states with a better action", count)
         verdict = replace(verdict, problems=(*verdict.problems, *problems))
-        if skipped := (
-            unknown & ~strategy.silent & (side.space.action_counts(side.player) > 1)
-        ).sum():
+        choosing = side.space.action_counts(side.player) > 1
+        if skipped := (unknown & choosing & ~strategy.silent).sum():
             verdict = unjudged(
                 verdict,
                 f"Player {side.player + 1}'s actions at {skipped:,} states off the path were not "
@@ -182,9 +183,7 @@ def _on_average(forms: GraphForms, strategies: Sequence[Shares], standard: Stand
         )
 
     if (tolerance := standard.tolerance) is None:
-        stakes = forms.rules.stakes or typical_gap(process, process.look_ahead(bias))
-        noise = 1e-12 * (abs(top).max() + abs(bias).max())
-        tolerance = float(VERIFY_SHARE * float(stakes) + noise)
+        tolerance = _average_tolerance(process, optimal, forms.rules.stakes)
     values, best = [float(lower[start, 0])], [float(upper[start, 0])]
     verdict = profile_verdict(values, best, None, tolerance, explain, (), exact=False)
     if verdict.problems or standard.concept == NASH:
@@ -193,6 +192,19 @@ def _on_average(forms: GraphForms, strategies: Sequence[Shares], standard: Stand
     worst = int(shortfalls.argmax())
     problems = (explain(0, shortfalls[worst], worst),) if shortfalls[worst] > tolerance else ()
     return _with_hint(replace(verdict, problems=problems))
+
+
+def _average_tolerance(process: Process, optimal: Answer, stakes: Number | None) -> float:
+    """Give a share of the least that any choice loses, in gain or in bias.
+
+    A typical loss would not do: one-off amounts, however large, must not excuse a lower gain.
+    """
+    gain, bias, here = optimal.values[:, 0], np.asarray(optimal.bias), process.sources
+    recurrent = closed_classes(process.mixing(optimal.profile)) >= 0
+    noise = 1e-12 * (process.unit + abs(gain).max() + abs(bias[recurrent]).max(initial=0))
+    offers = np.array([process.transitions @ gain, process.look_ahead(bias)])
+    losses = abs(np.array([gain, gain + bias])[:, here] - offers)
+    return float(least_tolerance(losses[losses > noise], stakes) + noise)
 
 
 def _as_costs(verdict: Verdict) -> Verdict:

@@ -25,10 +25,15 @@ from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.solve import average
 from lpgames.families.graphs.solve.value_iteration import evaluate_by_sweeps
 from lpgames.families.graphs.tasks.bounds import BoundedPolicy, OptimalPlay
-from lpgames.families.graphs.tasks.exact import policy_values
+from lpgames.families.graphs.tasks.exact import is_tiny, policy_values
 from lpgames.families.graphs.tasks.forms import GraphForms
 from lpgames.families.graphs.tasks.profiles import profile_on
-from lpgames.families.graphs.verify.bellman import TOLERANCE, enclose_average, widest_allowed
+from lpgames.families.graphs.verify.bellman import (
+    TOLERANCE,
+    enclose_average,
+    lost_in_cancelling,
+    widest_allowed,
+)
 from lpgames.families.graphs.verify.ceiling import ceiling, rounded_up
 from lpgames.families.graphs.verify.deviations import endless_states, largest_losses, require_finite
 from lpgames.families.graphs.verify.enumeration import list_states
@@ -67,10 +72,11 @@ def evaluate_with_losses(
         optimal[player] if policy.solve else _shares(space, player, policy)
         for player, policy in enumerate(policies)
     ]
+    fractions = trial.method != "iterative" and not forms.ready_made and is_tiny(forms)
     try:
-        evaluation = _evaluate_shares(space, policies, given, trial)
+        evaluation = _evaluate_shares(space, policies, given, trial, strict=fractions)
     except CertificationError:
-        if trial.method == "iterative" or not (exact := policy_values(forms, joint(given))):
+        if not fractions or not (exact := policy_values(forms, joint(given))):
             raise
         values = tuple(forms.sign * value for value in exact)
         evaluation = Evaluation(values, "linear", notes=("This was solved in fractions.",))
@@ -118,15 +124,21 @@ def _ask(game: Game, player: int, policy: GivenPolicy, state: State, turn: Any) 
 
 
 def _evaluate_shares(
-    space: StateSpace, policies: Sequence[GivenPolicy], given: list[Shares], trial: Trial
+    space: StateSpace,
+    policies: Sequence[GivenPolicy],
+    given: list[Shares],
+    trial: Trial,
+    *,
+    strict: bool = False,
 ) -> Evaluation:
+    """Value the shares in floats. Unless `strict`, allow for rewards that cancel."""
     for place in np.flatnonzero(first_gaps(space, given))[:1].tolist():
         state, game = space.states[place], space.game
         player = next(player for player, shares in enumerate(given) if shares.silent[place])
         turn: Any = game.turn(state)
         policies[player].probabilities(game, player, state, turn)  # Raises the policy's own error.
         raise InputError(f"The policy gave no answer at {space.name(place)!r}.")
-    profile, method, notes = joint(given), trial.method or "linear", []
+    profile, notes = joint(given), []
     # Each payoff's size goes along beside it, to bound the rounding where payoffs cancel.
     paid = space.process.rewards
     chain = space.process.paying(np.hstack([paid, abs(paid)])).mixing(profile)
@@ -140,15 +152,16 @@ def _evaluate_shares(
         chain = ending_at(chain, endless)
     chain, _, start = reached_from(chain, space.start)
     chains = [chain.paying(chain.rewards[:, p :: space.players]) for p in range(space.players)]
-    figures = [_certified(each, start, method, trial.tolerance, on_average) for each in chains]
+    figures = [_certified(each, start, trial, on_average, strict) for each in chains]
     values = tuple(value for value, _ in figures)
-    return Evaluation(values, method, bounds=figures[0][1], notes=tuple(notes))
+    return Evaluation(values, trial.method or "linear", bounds=figures[0][1], notes=tuple(notes))
 
 
 def _certified(
-    chain: Process, start: int, method: str, tolerance: float | None, on_average: bool
+    chain: Process, start: int, trial: Trial, on_average: bool, strict: bool
 ) -> tuple[float, tuple[float, float]]:
     """Give the first value that is within the tolerance of its proven bounds, and those."""
+    method, tolerance = trial.method or "linear", trial.tolerance
     accuracy = (TOLERANCE * chain.unit if tolerance is None else tolerance) / 4
     lower = upper = np.nan
     rewards, gross = chain.rewards.T.copy()
@@ -161,7 +174,10 @@ def _certified(
             enclosure = enclose_average(chain, np.ones(chain.size), bias)
             lower, upper = enclosure.lower[start, 0], enclosure.upper[start, 0]
         allowed = widest_allowed(values[[start], None], tolerance)[0]
-        if max(upper, values[start]) - min(lower, values[start]) <= allowed:
+        width = max(upper, values[start]) - min(lower, values[start])
+        if width > allowed and tolerance is None and not strict:
+            allowed = lost_in_cancelling(chain.paying(gross), on_average)[start]
+        if width <= allowed:
             return float(np.clip(values[start], lower, upper)), (float(lower), float(upper))
     raise CertificationError(
         f"The policy's value is only proven to lie in [{lower:.17g}, {upper:.17g}], and the "

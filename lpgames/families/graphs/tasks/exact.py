@@ -12,9 +12,9 @@ from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import CertificationError, UnsupportedError
 from lpgames.families.graphs.model.state_graph import CHANCE, ExactChoice, StateGraph
 from lpgames.families.graphs.solve.exact import ExactAnswer, solve_average, solve_total
+from lpgames.families.graphs.tasks.bounds import refuse_divergence
 from lpgames.families.graphs.tasks.candidates import candidates, valid_methods
 from lpgames.families.graphs.tasks.forms import GraphForms
-from lpgames.families.graphs.verify.deviations import require_finite
 from lpgames.families.graphs.verify.exact_bellman import faults_in_total, faults_on_average
 from lpgames.families.graphs.verify.state_space import Row, StateSpace
 from lpgames.numerics.elimination import Vector, subtract
@@ -63,8 +63,7 @@ def _guess(forms: GraphForms) -> Ints:
         answer = next(iter(candidates(forms, valid_methods(forms)[0], 0.0)))
     except CertificationError:
         return process.offsets[:-1]
-    if not forms.average and not np.isfinite(answer.values[forms.graph.start]).all():
-        require_finite(forms.utilities, answer.profile, "The total reward diverges")
+    refuse_divergence(forms, answer.profile, answer.values)
     return process.best(answer.profile)
 
 

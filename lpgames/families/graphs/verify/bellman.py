@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lpgames.core.arrays import Floats
+from lpgames.core.tolerances import SOLVE_SHARE
 from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.verify.ceiling import ROUNDOFF, ceiling, margins
 from lpgames.families.graphs.verify.state_space import StateSpace
-from lpgames.numerics.markov.chains import long_run, skipping
+from lpgames.numerics.markov.chains import long_run, skipping, total_reward
 from lpgames.numerics.markov.process import Process
 from lpgames.numerics.markov.search import end_components
 from lpgames.numerics.markov.shortest_path import merging
@@ -23,6 +24,7 @@ TOLERANCE = 1e-9
 """The default width of bounds. It is relative to the value, where that is above 1."""
 
 _SAME_SUM = 1e-13
+_SHARE_OF_GROSS = 1e-12
 
 
 class Enclosure(NamedTuple):
@@ -46,6 +48,16 @@ def widest_allowed(values: Floats, tolerance: float | None) -> Floats:
         return np.full(len(values), tolerance)
     size = np.where(np.isfinite(values), abs(values), 0).max(axis=1)
     return np.asarray(TOLERANCE * np.maximum(size, 1))
+
+
+def lost_in_cancelling(sizes: Process, average: bool) -> Floats:
+    """Give the width that floats may need, by state, for a chain that pays its rewards' `sizes`.
+
+    A value near 0 that is the sum of large gains and losses keeps their rounding. The width never
+    passes the share of one step's stakes to which tables and trees are solved.
+    """
+    gross = np.nan_to_num((long_run if average else total_reward)(sizes)[0], posinf=0)
+    return np.asarray(np.minimum(_SHARE_OF_GROSS * gross, SOLVE_SHARE * sizes.rewards.max()))
 
 
 def constant_sum(process: Process) -> float | None:
