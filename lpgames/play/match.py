@@ -34,14 +34,23 @@ _OPENING_PLIES = 4
 
 @dataclass(frozen=True)
 class Estimate:
-    """A sample's mean, with its standard error and its 95% confidence interval."""
+    """A sample's mean, with its standard error and its 95% confidence interval.
+
+    It is `rough` if that interval reaches past every payoff of the match, and so maybe past what
+    the game can pay. The standard error is then printed in its place.
+    """
 
     mean: float
     standard_error: float
     interval: tuple[float, float]
+    rough: bool = False
 
     def __format__(self, form: str) -> str:
         mean, lower, upper = (f"{x + 0.0:{form}}" for x in (self.mean, *self.interval))
+        if self.rough:
+            return (
+                f"{mean} (standard error {self.standard_error:.2g}; too few games for an interval)"
+            )
         return f"{mean} (95% interval {lower} to {upper})"
 
 
@@ -188,7 +197,9 @@ def _tally(
 ) -> MatchResult:
     first, second, standings = results.mean(axis=1).T
     wins, draws, losses = (int((results[..., 2] == sign).sum()) for sign in (1, 0, -1))
-    difference, score = _mean(first - second), _share((standings + 1) / 2)
+    least, most = results[..., :2].min(), results[..., :2].max()
+    difference = _mean(first - second, least - most, most - least)
+    score = _share((standings + 1) / 2)
     lower, upper = difference.interval
     ahead = None if lower <= 0 <= upper else (lower > 0) != rules.minimizes
     notes: tuple[str, ...] = ()
@@ -201,7 +212,7 @@ def _tally(
         wins=wins,
         draws=draws,
         losses=losses,
-        values=(_mean(first), _mean(second)),
+        values=(_mean(first, least, most), _mean(second, least, most)),
         difference=difference,
         score=score,
         stronger=None if ahead is None else int(not ahead),
@@ -212,19 +223,21 @@ def _tally(
     )
 
 
-def _mean(sample: Floats) -> Estimate:
+def _mean(sample: Floats, least: float, most: float) -> Estimate:
+    """Student's interval, for a sample whose games paid from `least` to `most`."""
     from scipy.special import stdtrit
 
     mean, error = float(sample.mean()), float(sample.std(ddof=1)) / len(sample) ** 0.5
     reach = error * float(stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2))
-    return Estimate(mean, error, (mean - reach, mean + reach))
+    rough = bool(np.ptp(sample) and not least <= mean - reach <= mean + reach <= most)
+    return Estimate(mean, error, (mean - reach, mean + reach), rough)
 
 
 def _share(sample: Floats) -> Estimate:
     """Wilson's interval. No variable between 0 and 1 varies more than the coin that it assumes."""
     from scipy.special import ndtri
 
-    plain, prior = _mean(sample), float(ndtri((1 + CONFIDENCE) / 2)) ** 2 / len(sample)
+    plain, prior = _mean(sample, 0, 1), float(ndtri((1 + CONFIDENCE) / 2)) ** 2 / len(sample)
     centre = (plain.mean + prior / 2) / (1 + prior)
     reach = (prior * plain.mean * (1 - plain.mean) + prior**2 / 4) ** 0.5 / (1 + prior)
     interval = max(centre - reach, 0.0), min(centre + reach, 1.0)

@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -69,12 +70,23 @@ def test_the_intervals_cover_the_truth_as_often_as_they_claim():
 
 def test_the_intervals_are_scipys():
     result = lpgames.match(Wager(), gamble, settle, games=60)
-    mean, error, interval = vars(result.values[0]).values()
+    mean, error, interval, _ = vars(result.values[0]).values()
     assert interval == pytest.approx(stats.t.interval(0.95, 29, mean, error))
     sweep = lpgames.match(Wager(), settle, settle, games=60)
     wilson = stats.binomtest(15, 30).proportion_ci(method="wilson")
     assert sweep.score.interval == pytest.approx(tuple(wilson))
     assert (sweep.draws, sweep.stronger) == (30, None)
+
+
+@pytest.mark.parametrize(("game", "least"), [(TicTacToe(), -1), (Pig(goal=30), 0)])
+def test_no_printed_interval_passes_what_the_game_can_pay(game, least):
+    rival = "hold-at-20" if least == 0 else "search@1"
+    texts = [str(lpgames.match(game, "uniform", rival, games=n, seed=n)) for n in range(4, 40, 4)]
+    ends = re.findall(
+        rf"^  (?:uniform|{rival}).* interval (\S+) to (\S+)\)", "\n".join(texts), re.M
+    )
+    assert least <= min(float(low) for low, _ in ends) < max(float(high) for _, high in ends) <= 1
+    assert any("too few games for an interval" in text for text in texts)
 
 
 def test_a_seed_fixes_the_match():
