@@ -12,19 +12,15 @@ from lpgames.families.dice.verify.audit import audited
 from lpgames.families.graphs.family import Graphs
 from lpgames.families.graphs.tasks.forms import Engine
 
+_ENGINES = {Pig: pig, ShutTheBox: shut_the_box, BearOff: bear_off, Hypergammon: hypergammon}
+
 
 class Dice(Graphs):
     """Takes the graph from an engine, and lets the verifier use it only after an audit."""
 
     def engine(self) -> Engine:
-        match game := self.problem.game:
-            case Pig():
-                return Engine(partial(pig.graph, game), audited)
-            case ShutTheBox():
-                return Engine(partial(shut_the_box.graph, game), audited)
-            case BearOff():
-                return Engine(partial(bear_off.graph, game), audited)
-        return Engine(partial(hypergammon.graph, self.problem.game_as(Hypergammon)), audited)
+        game = self.problem.game
+        return Engine(partial(_ENGINES[type(game)].graph, game), audited)
 
     def require_fit(self) -> None:
         if isinstance(game := self.problem.game, Pig):

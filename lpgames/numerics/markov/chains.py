@@ -5,9 +5,9 @@ from scipy.sparse import csr_array, diags_array, eye_array
 
 from lpgames.core.arrays import Bools, Floats, Ints
 from lpgames.errors import UnsupportedError
+from lpgames.numerics.markov.connectivity import can_reach, components, reachable
 from lpgames.numerics.markov.linear import solve_sparse, solve_transient
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import can_reach, components, reachable
 
 _NO_GAIN = 1e-13
 _LONGEST_RUN_OF_CHANCE = 2**12
@@ -96,7 +96,7 @@ def long_run(chain: Process) -> tuple[Floats, Floats]:
     return gains, solve_transient(ending_at(chain.paying(chain.rewards - gains), closed, bias))
 
 
-def skipping(process: Process, chance: Bools) -> Process:
+def skip_chance(process: Process, chance: Bools) -> Process:
     """Let every row run on through the `chance` states, so that each step is one decision."""
     transitions, rewards = process.transitions, process.rewards
     through, stay = diags_array(chance * 1.0), diags_array(~chance * 1.0)

@@ -14,9 +14,9 @@ from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.compiled import kernel
-from lpgames.errors import CertificationError
+from lpgames.errors import CertificationError, flag
+from lpgames.numerics.markov.connectivity import components
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import components
 
 _LARGEST_DENSE = 100
 _ALWAYS_FACTORISED = 1000
@@ -58,7 +58,7 @@ def _refined(solve: Callable[[Floats], Any] | None, system: Any, right: Floats) 
         return np.asarray(first + solve(right - system @ first))
     except (RuntimeError, np.linalg.LinAlgError):
         raise CertificationError(
-            "Play ends too rarely for floating point. `solve --exact` works in fractions."
+            f"Play ends too rarely for floating point. `solve {flag('exact')}` works in fractions."
         ) from None
 
 

@@ -24,7 +24,7 @@ _SHIFT = 10.0
 """MINPACK's finite differences are relative, so the unknowns are kept away from 0."""
 
 
-class _Core(NamedTuple):
+class _Subgame(NamedTuple):
     """The contested states' choices, as dense arrays. `choosers` are columns of `rewards`."""
 
     firsts: Ints
@@ -51,11 +51,11 @@ def mixed_equilibrium(game: StochasticGame, profile: Floats) -> Floats:
     process = game.process
     contested, best, least = process.highest(profile) < 1, profile, np.inf
     while (free := contested[process.sources]).sum() <= _MOST_CONTESTED_CHOICES:
-        core, profile = _core(game, profile, contested), profile.copy()
-        if not np.isfinite(core.rewards).all():
+        subgame, profile = _subgame(game, profile, contested), profile.copy()
+        if not np.isfinite(subgame.rewards).all():
             break
-        enough = _GOOD_ENOUGH * float(abs(core.rewards).max())
-        profile[free] = _equilibrium(core, profile[free], enough)
+        enough = _GOOD_ENOUGH * float(abs(subgame.rewards).max())
+        profile[free] = _equilibrium(subgame, profile[free], enough)
         values = total_reward(process.mixing(profile))[0]
         with np.errstate(invalid="ignore"):
             gains = game.to_chooser(process.look_ahead(values) - values[process.sources])
@@ -68,7 +68,7 @@ def mixed_equilibrium(game: StochasticGame, profile: Floats) -> Floats:
     return best
 
 
-def _core(game: StochasticGame, profile: Floats, contested: Bools) -> _Core:
+def _subgame(game: StochasticGame, profile: Floats, contested: Bools) -> _Subgame:
     process, count, columns = game.process, int(contested.sum()), game.columns
     chain = process.mixing(profile)
     # Each contested state gets a column, which is paid 1 on first arriving there.
@@ -79,52 +79,52 @@ def _core(game: StochasticGame, profile: Floats, contested: Bools) -> _Core:
     _, firsts, sources = np.unique(process.sources[free], return_index=True, return_inverse=True)
     choosers = np.maximum(game.owners[process.sources[free]], 0).astype(np.int64)
     rewards = process.rewards[free] + reached[:, :columns]
-    return _Core(firsts, sources, choosers, reached[:, columns:], rewards)
+    return _Subgame(firsts, sources, choosers, reached[:, columns:], rewards)
 
 
-def _equilibrium(core: _Core, guess: Floats, enough: float) -> Floats:
-    unit = float(abs(core.advantages(core.softmax(np.zeros(len(guess))))).max()) or 1.0
+def _equilibrium(subgame: _Subgame, guess: Floats, enough: float) -> Floats:
+    unit = float(abs(subgame.advantages(subgame.softmax(np.zeros(len(guess))))).max()) or 1.0
     best, least = guess, np.inf
-    for start in _starts(core, guess, unit):
-        mix = _polished(core, start, unit)
-        if (regret := core.advantages(mix).max()) < least:
+    for start in _starts(subgame, guess, unit):
+        mix = _polished(subgame, start, unit)
+        if (regret := subgame.advantages(mix).max()) < least:
             best, least = mix, regret
         if least <= enough:
             break
     return best
 
 
-def _starts(core: _Core, guess: Floats, unit: float) -> Iterator[Floats]:
+def _starts(subgame: _Subgame, guess: Floats, unit: float) -> Iterator[Floats]:
     """Offer the guess, and then the logit equilibrium each time that it is four times sharper."""
 
     def imbalance(point: Floats) -> Floats:
         scores, sharpness = point[:-1], point[-1]
-        return np.asarray(scores - sharpness * core.advantages(core.softmax(scores)) / unit)
+        return np.asarray(scores - sharpness * subgame.advantages(subgame.softmax(scores)) / unit)
 
     yield guess
     milestone = 4.0
     for point in follow(by_differences(imbalance), np.zeros(len(guess) + 1), _PATH_STEPS):
         if point[-1] > milestone:
-            yield core.softmax(point[:-1])
+            yield subgame.softmax(point[:-1])
             milestone = 4 * point[-1]
         if not 0 <= point[-1] < _SHARPEST:
             return
 
 
-def _polished(core: _Core, start: Floats, unit: float) -> Floats:
+def _polished(subgame: _Subgame, start: Floats, unit: float) -> Floats:
     """Solve ``z - x = a(x)``, where the mix ``x`` is the projection of ``z`` (Robinson's map)."""
     from scipy.optimize import root
 
     def mix(point: Floats) -> Floats:
-        parts = np.split(point - _SHIFT, core.firsts[1:])
+        parts = np.split(point - _SHIFT, subgame.firsts[1:])
         return np.concatenate([_onto_simplex(part) for part in parts])
 
     def imbalance(point: Floats) -> Floats:
         mixed = mix(point)
-        return np.asarray(point - _SHIFT - mixed - core.advantages(mixed) / unit)
+        return np.asarray(point - _SHIFT - mixed - subgame.advantages(mixed) / unit)
 
     settings: Any = {"eps": 1e-13, "xtol": 1e-15, "ftol": 1e-15, "maxiter": 25 * len(start)}
-    first = start + _SHIFT + core.advantages(start) / unit
+    first = start + _SHIFT + subgame.advantages(start) / unit
     return mix(root(imbalance, first, method="lm", options=settings).x)
 
 

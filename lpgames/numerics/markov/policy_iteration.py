@@ -16,8 +16,8 @@ from lpgames.core.progress import task
 from lpgames.errors import CertificationError
 from lpgames.numerics.markov.backups import compiled, sweep
 from lpgames.numerics.markov.chains import total_reward
+from lpgames.numerics.markov.connectivity import end_components
 from lpgames.numerics.markov.mixed import mixed_equilibrium
-from lpgames.numerics.markov.search import end_components
 from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame, improved, tie_margin
 
 MOST_ROUNDS = 5000

@@ -97,6 +97,10 @@ class Process:
         """Give the same moves with other rewards."""
         return Process(self.offsets, self.transitions, rewards)
 
+    def column(self, index: int) -> "Process":
+        """Give the same moves with one column of the rewards."""
+        return self.column(index)
+
     def taking(self, chosen: Ints) -> "Process":
         """Give the chain in which each state takes one choice."""
         return Process(np.arange(self.size + 1), self.transitions[chosen], self.rewards[chosen])

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from lpgames.core.arrays import Bools, Floats, Ints
+from lpgames.numerics.markov.connectivity import end_components, ways_to
 from lpgames.numerics.markov.process import Process, grouped
-from lpgames.numerics.markov.search import end_components, ways_to
 
 
 class ShortestPath(NamedTuple):
@@ -30,7 +30,7 @@ class ShortestPath(NamedTuple):
 def as_shortest_path(process: Process) -> ShortestPath:
     """Merge the idle loops, and cut off the doomed states."""
     places, inside = end_components(process, process.rewards == 0)
-    merged = merging(process, places, inside, np.zeros(process.size))
+    merged = merge_end_components(process, places, inside, np.zeros(process.size))
     doomed = _doomed(merged)
     kept = doomed[merged.sources] | ~merged.enters(doomed)
     sources, stops = merged.sources[kept], np.flatnonzero(doomed)
@@ -41,7 +41,7 @@ def as_shortest_path(process: Process) -> ShortestPath:
     return ShortestPath(merged, places, doomed[places], idle)
 
 
-def merging(process: Process, labels: Ints, inside: Bools, worth: Floats) -> Process:
+def merge_end_components(process: Process, labels: Ints, inside: Bools, worth: Floats) -> Process:
     """Make one state of each end component. Staying in it becomes a stop that pays its `worth`."""
     size = process.size
     merge = csr_array((np.ones(size), labels, np.arange(size + 1)), (size, labels.max() + 1))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lpgames.core.arrays import Array, Floats, Ints
+from lpgames.numerics.markov.connectivity import Components, components
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import Components, components
 
 _TIE = 1e-13
 
@@ -28,7 +28,7 @@ class StochasticGame:
     @classmethod
     def alone(cls, process: Process, start: int = 0) -> "StochasticGame":
         """Give every choice of a process, with one reward each, to one player."""
-        return cls(process.paying(process.rewards[:, None]), np.zeros(process.size, np.int8), start)
+        return cls(process.column(None), np.zeros(process.size, np.int8), start)
 
     @property
     def columns(self) -> int:

@@ -17,13 +17,13 @@ from scipy.sparse.linalg import splu
 from lpgames.core.arrays import Ints
 from lpgames.core.exact import Rational
 from lpgames.core.progress import task
-from lpgames.errors import CertificationError, TooLargeError, UnsupportedError
+from lpgames.errors import CertificationError, TooLargeError, UnsupportedError, flag
 from lpgames.families.graphs.model.state_graph import CHANCE, SIMULTANEOUS, ExactChoice, StateGraph
 from lpgames.numerics.elimination import Factors, Vector
 from lpgames.numerics.lp import Program
 from lpgames.numerics.markov.chains import closed_classes
+from lpgames.numerics.markov.connectivity import components
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import components
 from lpgames.numerics.simplex import solve_exactly
 
 LARGEST_COMPONENT = 2000
@@ -104,7 +104,7 @@ class _Solver:
         if any(self._owners[state] == SIMULTANEOUS for state in states):
             raise UnsupportedError(
                 "With simultaneous moves and cycles the value may be irrational, so there is no "
-                "exact answer. Leave out --exact to get bounds."
+                f"exact answer. Leave out {flag('exact')} to get bounds."
             )
         for _ in range(_MOST_ROUNDS):
             self._evaluate(states)
@@ -117,7 +117,9 @@ class _Solver:
             for state, choice in switches.items():
                 if self._owners[state] == last:
                     self._chosen[state] = choice
-        raise CertificationError("No equilibrium in pure strategies was found. Leave out --exact.")
+        raise CertificationError(
+            f"No equilibrium in pure strategies was found. Leave out {flag('exact')}."
+        )
 
     def _best(self, state: int) -> int:
         owner = max(self._owners[state], 0)
@@ -158,7 +160,7 @@ def _factors(rows: Sequence[Vector]) -> Factors:
         if steps * sum(map(math.log2, scales)) > MOST_WORK:
             raise TooLargeError(
                 f"{len(rows):,} equations are too densely linked to solve in fractions within "
-                "minutes. Leave out --exact to get proven bounds."
+                f"minutes. Leave out {flag('exact')} to get proven bounds."
             )
     return Factors(rows)
 

@@ -16,8 +16,8 @@ from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import CertificationError, TooLargeError
 from lpgames.numerics import lp
 from lpgames.numerics.markov.chains import visits
+from lpgames.numerics.markov.connectivity import end_components, ways_to
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import end_components, ways_to
 from lpgames.numerics.markov.shortest_path import as_shortest_path
 from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
@@ -26,11 +26,11 @@ MOST_CHOICES_FOR_LP = 300_000
 _TIES = (1e-12, 1e-9, 1e-6)
 
 
-def with_an_end(
+def via_shortest_path(
     game: StochasticGame, method: Callable[[StochasticGame], Iterable[Answer]]
 ) -> Iterator[Answer]:
     """Run a method that needs every good policy to end."""
-    process = game.process.paying(game.process.rewards[:, 0])
+    process = game.process.column(0)
     path = as_shortest_path(process)
     if not path.idle.any() and not path.doomed.any():
         yield from method(game)
@@ -72,9 +72,8 @@ def balance(process: Process) -> csr_array:
 def linear_program(game: StochasticGame, backend: lp.Backend | None = None) -> Iterator[Answer]:
     """Solve for the value of every state, and again for the occupancies from the start."""
     process = game.process
-    scale = (
-        float(np.median(abs(process.rewards[process.rewards != 0]))) if process.rewards.any() else 1
-    )
+    paid = process.rewards[process.rewards != 0]
+    scale = float(np.median(abs(paid))) if len(paid) else 1
     matrix, rewards = balance(process), process.rewards[:, 0] / scale
     for candidate in (backend,) if backend else (lp.SIMPLEX, lp.INTERIOR_POINT, lp.CLARABEL):
         if everywhere := lp.minimise(np.ones(process.size), matrix, rewards, candidate):

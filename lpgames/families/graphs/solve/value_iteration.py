@@ -14,8 +14,8 @@ from lpgames.core.progress import task
 from lpgames.errors import CertificationError
 from lpgames.numerics.markov.backups import compiled, improve, sweep
 from lpgames.numerics.markov.chains import total_reward
+from lpgames.numerics.markov.connectivity import end_components
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import end_components
 from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
 MOST_SWEEPS = 200_000
@@ -64,7 +64,7 @@ def value_iteration(
     raise limit_reached("The iteration", limit, residuals[-1])
 
 
-def with_rivals(game: StochasticGame, accuracy: float) -> Iterator[Answer]:
+def multiplayer_value_iteration(game: StochasticGame, accuracy: float) -> Iterator[Answer]:
     """Run value iteration for several players.
 
     Where play may loop for ever, the sweeps can swing for ever or settle on a false solution, and
@@ -92,7 +92,7 @@ def _estimated_error(changes: list[float]) -> float:
     return float(changes[-1] / (1 - (changes[-1] / changes[-1 - span]) ** (1 / span)))
 
 
-def evenly_discounted(
+def extrapolated_policy_iteration(
     game: StochasticGame, discount: float, accuracy: float, most_rounds: int | None = None
 ) -> Iterator[Answer]:
     """Run modified policy iteration for one player whose every step has the same discount.
@@ -100,7 +100,7 @@ def evenly_discounted(
     The error then has a constant part that MacQueen's extrapolation removes, so it shrinks as
     fast as play forgets its start, however near to 1 the discount is.
     """
-    process, horizon = game.process.paying(game.process.rewards[:, 0]), 1 / (1 - discount)
+    process, horizon = game.process.column(0), 1 / (1 - discount)
     values, chosen = np.zeros(process.size), process.offsets[:-1].copy()
     residuals: list[float] = []
     limit = sweep_limit(process)

@@ -40,7 +40,7 @@ def state_graph(game: Game, roots: Sequence[State], *, exact: bool = False) -> S
     >>> state_graph(TicTacToe(), [TicTacToe().start()]).size
     4520
     """
-    builder = _Builder(CheckedRules(game, exact=exact), exact)
+    builder = _Builder(CheckedRules(game, exact=exact))
     for root in dict.fromkeys([builder.rules.first(roots[0]), *roots[1:]]):
         builder.enqueue(root, builder.rules.turn(plain(root)))
     with task("Listing states") as advance:
@@ -54,7 +54,7 @@ def state_graph(game: Game, roots: Sequence[State], *, exact: bool = False) -> S
 class _Builder:
     """Collects the moves as coordinates, and leaves it to scipy to add up those that coincide."""
 
-    def __init__(self, rules: CheckedRules, exact: bool) -> None:
+    def __init__(self, rules: CheckedRules) -> None:
         self.rules = rules
         self.waiting: deque[tuple[State, Any]] = deque()
         self._reward = rules.reward
@@ -64,8 +64,8 @@ class _Builder:
         self._keys: dict[int, Hashable] = {}
         self._owners, self._offsets = array("b"), array("q", [0])
         self._choices, self._targets, self._paid_choices = array("i"), array("i"), array("i")
-        self._weights: Any = [] if exact else array("d")
-        self._payments: Any = [] if exact else array("d")
+        self._weights: Any = [] if rules.exact else array("d")
+        self._payments: Any = [] if rules.exact else array("d")
 
     def enqueue(self, state: State, turn: Any) -> int:
         place = self._states.places[state] = len(self._states)
@@ -146,7 +146,7 @@ class _Builder:
             rewards,
             shapes=self._shapes,
             keys=self._keys,
-            exact=self._exact_choices() if isinstance(self._weights, list) else None,
+            exact=self._exact_choices() if self.rules.exact else None,
             largest_payment=float(abs(payments).max(initial=0)),
         )
 

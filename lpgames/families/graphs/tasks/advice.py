@@ -8,7 +8,7 @@ from lpgames.core.family import Problem
 from lpgames.core.rolls import after_roll
 from lpgames.core.rules import state_name
 from lpgames.errors import InputError, UnsupportedError, flag
-from lpgames.families.graphs.tasks.bounds import OptimalPlay
+from lpgames.families.graphs.tasks.bounds import ProveOptimal
 from lpgames.families.graphs.tasks.forms import GraphForms
 from lpgames.families.graphs.verify.bellman import per_decision
 from lpgames.game import Chance, Decision, State
@@ -30,7 +30,7 @@ def advised_state(problem: Problem, roll: str | None, player: int | None) -> Sta
     return after_roll(game, state, None)
 
 
-def rank_actions(forms: GraphForms, player: int | None, solve: OptimalPlay) -> Advice:
+def rank_actions(forms: GraphForms, player: int | None, solve: ProveOptimal) -> Advice:
     """Solve from the start, and look one move ahead."""
     turn = forms.game.turn(forms.start)
     mover = turn.player if isinstance(turn, Decision) else player or 0
@@ -40,7 +40,7 @@ def rank_actions(forms: GraphForms, player: int | None, solve: OptimalPlay) -> A
     utilities, profile, bias = forms.utilities, proof.answer.profile, proof.answer.bias
     values = forms.for_each_player(proof.values)[:, mover]
     if bias is None:
-        process = utilities.open_to([mover], profile, utilities.process.rewards[:, mover])
+        process = utilities.facing(mover, profile)
         worth = later = process.look_ahead(values)
     else:
         process = per_decision(utilities)

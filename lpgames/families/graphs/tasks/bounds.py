@@ -14,7 +14,7 @@ from lpgames.families.graphs.verify import bellman
 from lpgames.families.graphs.verify.bellman import Enclosure, widest_allowed
 from lpgames.families.graphs.verify.deviations import require_finite
 from lpgames.numerics.markov.chains import total_reward
-from lpgames.numerics.markov.search import end_components
+from lpgames.numerics.markov.connectivity import end_components
 from lpgames.numerics.markov.stochastic_game import Answer
 
 GAIN_ALONE = (
@@ -85,7 +85,7 @@ class BoundedPolicy:
         return lower + 0.0, upper + 0.0
 
 
-OptimalPlay = Callable[[float | None], BoundedPolicy]
+ProveOptimal = Callable[[float | None], BoundedPolicy]
 """Proves optimal play, to a tolerance."""
 
 

@@ -19,14 +19,14 @@ from lpgames.families.graphs.solve import average, solitaire
 from lpgames.families.graphs.solve.newton import newton
 from lpgames.families.graphs.solve.shapley import shapley
 from lpgames.families.graphs.solve.value_iteration import (
-    evenly_discounted,
+    extrapolated_policy_iteration,
+    multiplayer_value_iteration,
     value_iteration,
-    with_rivals,
 )
 from lpgames.families.graphs.tasks.forms import AVERAGE_FOR_ONE, GraphForms
 from lpgames.families.graphs.verify.bellman import TOLERANCE
 from lpgames.numerics import lp
-from lpgames.numerics.markov.chains import skipping
+from lpgames.numerics.markov.chains import skip_chance
 from lpgames.numerics.markov.policy_iteration import policy_iteration
 from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
@@ -103,21 +103,22 @@ def candidates(
     if method == "policy-iteration":
         return [policy_iteration(game)]
     if method == "lp":
-        return solitaire.with_an_end(game, partial(solitaire.linear_program, backend=backend))
+        return solitaire.via_shortest_path(game, partial(solitaire.linear_program, backend=backend))
     if method == MODIFIED and (discount := even_discount(forms)) is not None:
-        return evenly_discounted(game, discount, accuracy, None if asked else _ROUNDS_UNASKED)
+        return extrapolated_policy_iteration(
+            game, discount, accuracy, None if asked else _ROUNDS_UNASKED
+        )
     if forms.players > 1:
-        return with_rivals(game, accuracy)
+        return multiplayer_value_iteration(game, accuracy)
     sweeps = partial(value_iteration, accuracy=accuracy, modified=method == MODIFIED)
-    return solitaire.with_an_end(game, sweeps)
+    return solitaire.via_shortest_path(game, sweeps)
 
 
 def _on_average(
     forms: GraphForms, method: str, accuracy: float, backend: lp.Backend | None
 ) -> Iterable[Answer]:
     game = forms.stochastic_game
-    whole = game.process.paying(game.process.rewards[:, 0])
-    process = skipping(whole, game.owners == CHANCE)
+    process = skip_chance(game.process.column(0), game.owners == CHANCE)
     if method == "lp":
         return average.linear_program(process, game.start, backend)
     if method == "value-iteration":
@@ -139,6 +140,6 @@ def best_response_lp(forms: GraphForms, profile: Floats, player: int) -> float:
     utilities, sign = forms.utilities, 1 - 2 * player
     process = utilities.open_to([player], profile, sign * utilities.process.rewards[:, 0])
     game = StochasticGame.alone(process, utilities.start)
-    for answer in solitaire.with_an_end(game, solitaire.linear_program):
+    for answer in solitaire.via_shortest_path(game, solitaire.linear_program):
         return forms.sign * sign * float(answer.values[utilities.start, 0])
     raise CertificationError(f"Player {player + 1}'s best-response LP could not be solved.")

@@ -18,7 +18,7 @@ from lpgames.errors import CertificationError, UnsupportedError, flag
 from lpgames.families.graphs.model.protocol import LARGEST_PAYOFF
 from lpgames.families.graphs.solve import average
 from lpgames.families.graphs.solve.newton import newton
-from lpgames.families.graphs.tasks.bounds import GAIN_ALONE, BoundedPolicy, OptimalPlay
+from lpgames.families.graphs.tasks.bounds import GAIN_ALONE, BoundedPolicy, ProveOptimal
 from lpgames.families.graphs.tasks.exact import policy_values
 from lpgames.families.graphs.tasks.forms import GraphForms
 from lpgames.families.graphs.tasks.profiles import read_profile
@@ -26,17 +26,16 @@ from lpgames.families.graphs.verify import bellman
 from lpgames.families.graphs.verify.ceiling import ceiling
 from lpgames.families.graphs.verify.deviations import deviation, endless_states, largest_losses
 from lpgames.families.graphs.verify.slips import Slips
-from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.families.graphs.verify.strategies import Shares, joint
 from lpgames.families.graphs.verify.values import judge_state_values
 from lpgames.numerics.markov.chains import closed_classes, long_run, total_reward
+from lpgames.numerics.markov.connectivity import can_reach, reachable
 from lpgames.numerics.markov.policy_iteration import policy_iteration
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import can_reach, reachable
 from lpgames.numerics.markov.stochastic_game import Answer, StochasticGame
 
 
-def judge(forms: GraphForms, claim: Claim, standard: Standard, solve: OptimalPlay) -> Verdict:
+def judge(forms: GraphForms, claim: Claim, standard: Standard, solve: ProveOptimal) -> Verdict:
     """Judge the strategies, and then any values."""
     verdict, profile = Verdict(), None
     if claim.strategies or claim.values is None:
@@ -55,9 +54,8 @@ def judge(forms: GraphForms, claim: Claim, standard: Standard, solve: OptimalPla
     return joined(verdict, _judge_values(forms, claim.values, given, standard.tolerance, solve))
 
 
-def _most(space: StateSpace, profile: Floats, free: Collection[int], payoffs: Floats) -> Floats:
-    """Bound the most that the `free` players can get. A solver supplies only the first guess."""
-    process = space.open_to(free, profile, payoffs)
+def _best_response_bound(process: Process) -> Floats:
+    """Bound the most that a process can pay. A solver supplies only the first guess."""
     game = StochasticGame.alone(process)
     with suppress(CertificationError):
         return ceiling(process, newton(game).values[:, 0])
@@ -68,7 +66,7 @@ def _guarantee(forms: GraphForms, profile: Floats, player: int) -> float:
     utilities = forms.utilities
     others = [other for other in range(forms.players) if other != player]
     losses = -utilities.process.rewards[:, player]
-    worst = -_most(utilities, profile, others, losses)[utilities.start]
+    worst = -_best_response_bound(utilities.open_to(others, profile, losses))[utilities.start]
     if not np.isfinite(worst):
         raise CertificationError(f"No finite guarantee was proven for player {player + 1}.")
     return float(forms.sign * worst)
@@ -100,11 +98,11 @@ def _in_total(forms: GraphForms, strategies: Sequence[Shares], standard: Standar
         return Verdict((f"Play never ends at {where!r}, and the total diverges.",))
     values, slips = [], []
     for player, guess in enumerate(total_reward(chain)[0].T):
-        floor = bellman.least(utilities, profile, (), player, guess)[start]
+        floor = bellman.lower_bound(utilities, profile, (), player, guess)[start]
         # The linear solve is the neater figure, but only the floor is proven.
         near = abs(guess[start] - floor) <= bellman.TOLERANCE * abs(floor) + 1e-13
         values.append(float(guess[start] if near else floor))
-        best = _most(utilities, profile, [player], utilities.process.rewards[:, player])
+        best = _best_response_bound(utilities.facing(player, profile))
         if not np.isfinite(best[start]):
             return Verdict((f"Player {player + 1}'s gain from endless play has no proven limit.",))
         slips.append(Slips(utilities, profile, player, best))
@@ -223,11 +221,11 @@ def _judge_values(
     claimed: Mapping[Hashable, Number],
     profile: Floats | None,
     tolerance: float | None,
-    solve: OptimalPlay,
+    solve: ProveOptimal,
 ) -> Verdict:
     space, notes = forms.space, []
     if forms.single_valued and forms.preferences is None:
-        proof = _closest(solve, (tolerance or 0) / 10 or None)
+        proof = _tightest_bounds(solve, (tolerance or 0) / 10 or None)
         lower, upper = (forms.sign * side[:, 0] for side in proof.enclosure[:: forms.sign])
     else:
         if profile is None:
@@ -236,8 +234,8 @@ def _judge_values(
             profile = solve(None).answer.profile
             notes.append("The values were held to the equilibrium that `solve` finds.")
         guess = total_reward(space.process.mixing(profile))[0][:, 0]
-        lower = bellman.least(space, profile, (), 0, guess)
-        upper = bellman.most(space, profile, (), 0, guess)
+        lower = bellman.lower_bound(space, profile, (), 0, guess)
+        upper = bellman.upper_bound(space, profile, (), 0, guess)
     judged = partial(judge_state_values, space, forms.shown, claimed, (lower, upper))
     verdict = judged(tolerance)
     if verdict.problems and tolerance is None and _has_six_decimals(claimed.values()):
@@ -253,7 +251,7 @@ def _has_six_decimals(values: Collection[Number]) -> bool:
     return False
 
 
-def _closest(solve: OptimalPlay, tolerance: float | None) -> BoundedPolicy:
+def _tightest_bounds(solve: ProveOptimal, tolerance: float | None) -> BoundedPolicy:
     """Bounds that miss the tolerance of `solve` may still be close enough to judge a claim."""
     try:
         return solve(tolerance)

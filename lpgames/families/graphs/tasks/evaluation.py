@@ -24,7 +24,7 @@ from lpgames.errors import (
 from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.solve import average
 from lpgames.families.graphs.solve.value_iteration import evaluate_by_sweeps
-from lpgames.families.graphs.tasks.bounds import BoundedPolicy, OptimalPlay
+from lpgames.families.graphs.tasks.bounds import BoundedPolicy, ProveOptimal
 from lpgames.families.graphs.tasks.exact import is_tiny, policy_values
 from lpgames.families.graphs.tasks.forms import GraphForms
 from lpgames.families.graphs.tasks.profiles import profile_on
@@ -47,7 +47,13 @@ from lpgames.families.graphs.verify.strategies import (
     shares_in,
 )
 from lpgames.game import Game, State
-from lpgames.numerics.markov.chains import ending_at, long_run, reached_from, skipping, total_reward
+from lpgames.numerics.markov.chains import (
+    ending_at,
+    long_run,
+    reached_from,
+    skip_chance,
+    total_reward,
+)
 from lpgames.numerics.markov.process import Process
 
 _MISTAKES_A_PLAYER = 5
@@ -56,7 +62,7 @@ _VAST_GAMES_EXPONENT = 12
 
 
 def evaluate_with_losses(
-    forms: GraphForms, policies: Sequence[GivenPolicy], trial: Trial, solve: OptimalPlay
+    forms: GraphForms, policies: Sequence[GivenPolicy], trial: Trial, solve: ProveOptimal
 ) -> Evaluation:
     """Value the policies, and measure each against optimal play."""
     space = forms.space
@@ -143,7 +149,7 @@ def _evaluate_shares(
     paid = space.process.rewards
     chain = space.process.paying(np.hstack([paid, abs(paid)])).mixing(profile)
     if on_average := Rules(space.game).average:
-        chain = skipping(chain, space.owners == CHANCE)
+        chain = skip_chance(chain, space.owners == CHANCE)
     else:
         require_finite(space, profile, "The policy's total diverges")
         endless = endless_states(chain, space.start)[0]
@@ -193,7 +199,7 @@ def _offers(
         return [long_run(chain) if on_average else (total_reward(chain)[0], None)]
     if on_average:
         return ((a.values[:, 0], a.bias) for a in average.value_iteration(chain, accuracy))
-    sweeps = evaluate_by_sweeps(chain.paying(chain.rewards[:, None]), accuracy)
+    sweeps = evaluate_by_sweeps(chain.column(None), accuracy)
     return ((values[:, 0], None) for values in sweeps)
 
 
@@ -215,7 +221,7 @@ def _with_losses(
         profile, top = joint(table), best[utilities.start, player]
         value = forms.sign * evaluation.values[0]
         if forms.players > 1:
-            chain = utilities.process.paying(utilities.process.rewards[:, player]).mixing(profile)
+            chain = utilities.process.column(player).mixing(profile)
             chain, _, start = reached_from(chain, utilities.start)
             value = total_reward(chain)[0][start]
         if not np.isfinite(value):

@@ -23,7 +23,7 @@ from lpgames.families.graphs.verify.bellman import constant_sum
 from lpgames.families.graphs.verify.enumeration import list_states
 from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.game import Game, State, Terminal
-from lpgames.numerics.markov.search import end_components
+from lpgames.numerics.markov.connectivity import end_components
 from lpgames.numerics.markov.stochastic_game import StochasticGame
 
 AVERAGE_FOR_ONE = "The average reward is solved for one player. Use a discount."

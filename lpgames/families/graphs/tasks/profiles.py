@@ -15,30 +15,36 @@ from lpgames.core.strategies import StrategyReader
 from lpgames.core.verdicts import first_few
 from lpgames.errors import InputError
 from lpgames.families.graphs.model.graph_policy import GraphStrategy
-from lpgames.families.graphs.verify import strategies as strategy
 from lpgames.families.graphs.verify.state_space import StateSpace
+from lpgames.families.graphs.verify.strategies import (
+    Shares,
+    even_shares,
+    first_gaps,
+    read_shares,
+    shares_in,
+)
 from lpgames.game import Game, Simultaneous, State
 
 
 def read_profile(
     space: StateSpace, claimed: Mapping[int, Strategy], players: Collection[int]
-) -> tuple[Verdict, list[strategy.Shares]]:
+) -> tuple[Verdict, list[Shares]]:
     """Give the faults of form, and the strategies. Those who are not among `players` play evenly.
 
     A strategy must cover each state that play can reach while it is followed.
     """
-    shares = [strategy.even_shares(space, player) for player in range(space.players)]
+    shares = [even_shares(space, player) for player in range(space.players)]
     reader = StrategyReader(claimed, exact=False)
     problems = [f"The game has no player {p + 1}." for p in claimed if p not in range(len(shares))]
     # One list may serve several players, so what is left over is counted by list.
     spare: dict[int, dict[Hashable, int]] = {}
     for player in players:
         if (ready := profile_on(space, claim := claimed.get(player))) is not None:
-            shares[player] = strategy.shares_in(space, player, ready)
+            shares[player] = shares_in(space, player, ready)
         elif claim is not None:
             unused = spare.setdefault(id(claim), dict.fromkeys(claim, player))
             ask = partial(_ask, space.game, reader, player, claim, unused)
-            shares[player] = strategy.read_shares(space, player, ask)
+            shares[player] = read_shares(space, player, ask)
             problems += _gaps(space, player, shares[player])
         elif space.action_counts(player).max() > 1:
             problems.append(f"Player {player + 1} has no strategy.")
@@ -68,8 +74,8 @@ def _ask(
     return reader.probabilities(player, key, name, actions) or [1 / len(actions)] * len(actions)
 
 
-def _gaps(space: StateSpace, player: int, shares: strategy.Shares) -> tuple[str, ...]:
-    gaps = np.flatnonzero(strategy.first_gaps(space, [shares])).tolist()
+def _gaps(space: StateSpace, player: int, shares: Shares) -> tuple[str, ...]:
+    gaps = np.flatnonzero(first_gaps(space, [shares])).tolist()
     sentences = (
         f"Player {player + 1} at {space.name(state)!r}: this state is missing, and play can "
         "reach it."

@@ -26,8 +26,8 @@ from lpgames.families.graphs.solve.solitaire import MOST_CHOICES_FOR_LP, balance
 from lpgames.families.graphs.tasks.candidates import candidates
 from lpgames.families.graphs.tasks.forms import GraphForms
 from lpgames.numerics.lp import Program, is_well_scaled
-from lpgames.numerics.markov.chains import skipping
-from lpgames.numerics.markov.search import end_components, reachable
+from lpgames.numerics.markov.chains import skip_chance
+from lpgames.numerics.markov.connectivity import end_components, reachable
 from lpgames.numerics.markov.stochastic_game import Answer
 from lpgames.numerics.named_program import NOISE, Move, NamedProgram
 
@@ -47,9 +47,9 @@ class OccupancyProgram(NamedProgram):
                 f"The linear program would pass the limit of {MOST_CHOICES_FOR_LP:,} variables."
             )
         self._forms, self.sign, game = forms, forms.sign, forms.stochastic_game
-        process = game.process.paying(game.process.rewards[:, 0])
+        process = game.process.column(0)
         if forms.average:
-            process = skipping(process, game.owners == CHANCE)
+            process = skip_chance(process, game.owners == CHANCE)
             passing, staying = np.split(np.arange(2 * len(process.rewards)), 2)
             matrix, further = gain_constraints(process)[np.r_[staying, passing]].T, "y"
             owners = np.tile(process.sources, 2)

@@ -15,10 +15,10 @@ from lpgames.core.tolerances import SOLVE_SHARE
 from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.verify.ceiling import ROUNDOFF, ceiling, margins
 from lpgames.families.graphs.verify.state_space import StateSpace
-from lpgames.numerics.markov.chains import long_run, skipping, total_reward
+from lpgames.numerics.markov.chains import long_run, skip_chance, total_reward
+from lpgames.numerics.markov.connectivity import end_components
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import end_components
-from lpgames.numerics.markov.shortest_path import merging
+from lpgames.numerics.markov.shortest_path import merge_end_components
 
 TOLERANCE = 1e-9
 """The default width of bounds. It is relative to the value, where that is above 1."""
@@ -75,14 +75,14 @@ def constant_sum(process: Process) -> float | None:
     return total if (abs(totals - total * ending) <= noise + _SAME_SUM * abs(total)).all() else None
 
 
-def most(
+def upper_bound(
     space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats
 ) -> Floats:
     """Bound the most that the `free` players can get for `player`."""
     return ceiling(space.open_to(free, profile, space.process.rewards[:, player]), guess)
 
 
-def least(
+def lower_bound(
     space: StateSpace, profile: Floats, free: Collection[int], player: int, guess: Floats
 ) -> Floats:
     """Bound the least to which the `free` players can hold `player`."""
@@ -93,8 +93,8 @@ def least(
 def enclose(space: StateSpace, profile: Floats, guess: Floats) -> Enclosure:
     """Bound a policy at every state. With one column in `guess`, the others oppose player 1."""
     opponents = range(1, space.players) if guess.shape[1] == 1 else ()
-    lower = [least(space, profile, opponents, p, at) for p, at in enumerate(guess.T)]
-    upper = [most(space, profile, [p], p, at) for p, at in enumerate(guess.T)]
+    lower = [lower_bound(space, profile, opponents, p, at) for p, at in enumerate(guess.T)]
+    upper = [upper_bound(space, profile, [p], p, at) for p, at in enumerate(guess.T)]
     return Enclosure(np.stack(lower, axis=1), np.stack(upper, axis=1))
 
 
@@ -103,7 +103,7 @@ def enclose_by_residuals(space: StateSpace, profile: Floats, values: Floats) -> 
 
     A Bellman residual of ``e`` at each step adds up to at most ``e / (1 - discount)``.
     """
-    process = space.process.paying(space.process.rewards[:, 0])
+    process = space.process.column(0)
     if space.players > 1 or (discount := space.process.kept.max()) >= 1 - 1e-9:
         return None
     residuals = process.look_ahead(values) - values[process.sources]
@@ -117,8 +117,7 @@ def enclose_by_residuals(space: StateSpace, profile: Floats, values: Floats) -> 
 
 def per_decision(space: StateSpace) -> Process:
     """Give a lone player's process, in which each step is one decision."""
-    process = space.process.paying(space.process.rewards[:, 0])
-    return skipping(process, space.owners == CHANCE)
+    return skip_chance(space.process.column(0), space.owners == CHANCE)
 
 
 def enclose_average(process: Process, profile: Floats, bias: Floats) -> Enclosure:
@@ -135,5 +134,5 @@ def _average_ceiling(process: Process, bias: Floats) -> Floats:
     residuals = process.look_ahead(bias) - here + margins(process, bias) + 2 * ROUNDOFF * abs(here)
     worth = np.full(process.size, -np.inf)
     np.maximum.at(worth, labels[process.sources[inside]], residuals[inside])
-    settling = merging(process.paying(np.zeros(len(inside))), labels, inside, worth)
+    settling = merge_end_components(process.paying(np.zeros(len(inside))), labels, inside, worth)
     return ceiling(settling)[labels]

@@ -15,9 +15,9 @@ from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.compiled import kernel
 from lpgames.errors import CertificationError, flag
 from lpgames.numerics.markov.chains import closed_classes
+from lpgames.numerics.markov.connectivity import can_reach, components, ways_to
 from lpgames.numerics.markov.linear import solve_transient
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import can_reach, components, ways_to
 from lpgames.numerics.markov.shortest_path import as_shortest_path
 
 ROUNDOFF = 2.0**-53

@@ -8,8 +8,8 @@ from lpgames.core.arrays import Bools, Floats
 from lpgames.errors import UnsupportedError
 from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.numerics.markov.chains import closed_classes, visits
+from lpgames.numerics.markov.connectivity import reachable
 from lpgames.numerics.markov.process import Process
-from lpgames.numerics.markov.search import reachable
 
 
 class Deviation(NamedTuple):
@@ -48,7 +48,7 @@ def largest_losses(
     A state's part is its expected visits times what one step from it gives away. A loop that play
     never leaves gives away all that was to be had on entering it.
     """
-    process = space.open_to([player], profile, space.process.rewards[:, player])
+    process = space.facing(player, profile)
     shares = space.action_shares(player, profile)
     chain = process.mixing(shares)
     closed, counts = closed_classes(chain) >= 0, visits(chain, space.start)

@@ -15,7 +15,7 @@ from lpgames.core.arrays import Bools
 from lpgames.core.exact import Rational
 from lpgames.families.graphs.model.state_graph import CHANCE
 from lpgames.families.graphs.verify.state_space import Row, StateSpace
-from lpgames.numerics.markov.search import end_components
+from lpgames.numerics.markov.connectivity import end_components
 
 
 def faults_in_total(

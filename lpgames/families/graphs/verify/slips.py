@@ -47,8 +47,7 @@ class Slips:
 
     @cached_property
     def _process(self) -> Process:
-        rewards = self.space.process.rewards[:, self.player]
-        return self.space.open_to([self.player], self.profile, rewards)
+        return self.space.facing(self.player, self.profile)
 
     @cached_property
     def _shares(self) -> Floats:
@@ -75,8 +74,7 @@ class Slips:
         """By state: the loss that passes by default."""
         process, best = self._process, np.nan_to_num(self.best, posinf=0, neginf=0)
         leader = process.best(np.nan_to_num(self._worths))[process.sources]
-        stakes = Rules(self.space.game).stakes
-        if stakes is None:
+        if (stakes := Rules(self.space.game).stakes) is None:
             spread = self._spread(best)
             at_stake = self._behind + spread + spread[leader]
             floor = VERIFY_SHARE * np.minimum(at_stake, self._gap)
@@ -117,7 +115,7 @@ class Slips:
         if not (mixed := (others > 0) & (others < 1)).any():
             return np.zeros(len(leader))
         slots = space.action_slots(self.player)
-        joint = whole.paying(whole.rewards[:, self.player]).look_ahead(best)
+        joint = whole.column(self.player).look_ahead(best)
         away = np.where(mixed, abs(joint - np.nan_to_num(self._worths)[slots]), 0)
         here = ROUNDING * np.bincount(slots, away, len(leader)).astype(np.float64)
         chain = self._process.paying(here).mixing(self._shares)

@@ -95,6 +95,10 @@ class StateSpace:
         rows = self.rows and [(list(weights @ paid), onward) for paid, onward in self.rows]
         return replace(self, process=process, rows=rows)
 
+    def facing(self, player: int, profile: Floats) -> Process:
+        """Give the decision process that a player faces while the others follow `profile`."""
+        return self.open_to([player], profile, self.process.rewards[:, player])
+
     def open_to(self, free: Collection[int], profile: Floats, payoffs: Floats) -> Process:
         """Give the process in which the `free` players choose and the rest follow `profile`."""
         whole = self.process.paying(payoffs)

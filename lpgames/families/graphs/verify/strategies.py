@@ -9,7 +9,7 @@ from lpgames.core.arrays import Bools, Floats
 from lpgames.core.progress import task
 from lpgames.families.graphs.verify.state_space import StateSpace
 from lpgames.game import State
-from lpgames.numerics.markov.search import reachable
+from lpgames.numerics.markov.connectivity import reachable
 
 _STATES_BETWEEN_REPORTS = 4096
 _MOST_WAVES = 500

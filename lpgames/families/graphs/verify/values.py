@@ -26,7 +26,7 @@ def _default_tolerance(space: StateSpace, values: Floats, limits: Floats) -> Flo
     A value that is smaller than that gap is held to its own size, down to six printed decimals.
     What floating point cannot resolve in a large value is allowed too.
     """
-    process = space.process.paying(space.process.rewards[:, 0])
+    process = space.process.column(0)
     finite = np.where(np.isfinite(limits), limits, 0)
     sizes, widths = abs(finite[:, 0]), np.ptp(finite, axis=1)
     gap = typical_gap(process, process.look_ahead(values)) or np.ptp(process.rewards) or np.inf

@@ -18,26 +18,20 @@ from lpgames.families.pig_trio.model.trio_table import TrioTable
 def turn_choices(table: TrioTable, own: int, second: int, third: int) -> Floats:
     """Give the worth of rolling, of holding and of the policy, by total and seat."""
     worth = np.zeros((own + 1, 3, 4))
-    _play_turn(
-        table.values[second, third],
-        table.shares,
-        table.codes(own, second, third),
-        table.sides,
-        worth,
-    )
+    codes = table.codes(own, second, third)
+    _play_turn(table.values[second, third], table.shares, codes, table.sides, worth)
     return worth[:, :, :3]
 
 
-class Findings(NamedTuple):
-    """Bounds on any value's error and on any player's gain, and the best single turn's gain."""
+class GainBound(NamedTuple):
+    """A bound on any player's gain, and the largest gain in a single turn, with that turn."""
 
-    error: float
     gain: float
     turn_gain: float
     turn: tuple[int, int, int]
 
 
-def check_table(table: TrioTable) -> Findings:
+def check_table(table: TrioTable) -> GainBound:
     """Bound the table's faults, at every position."""
     need, sides = len(table.values), table.sides
     slips, gains = np.zeros((2, need, need, need))
@@ -51,7 +45,7 @@ def check_table(table: TrioTable) -> Findings:
     error = turns * (slips.max() + rounding)
     gain = error + turns * (max(slips.max(), gains.max()) + rounding)
     own, second, third = map(int, np.unravel_index(gains.argmax(), gains.shape))
-    return Findings(float(error), float(gain), float(gains.max()), (own, second, third))
+    return GainBound(float(gain), float(gains.max()), (own, second, third))
 
 
 def _least_progress(most: int, sides: int) -> float:

@@ -40,7 +40,7 @@ _KEEPS = {
 _YAHTZEES = [(face,) * DICE for face in range(1, 7)]
 
 
-class _Turn(NamedTuple):
+class _TurnValues(NamedTuple):
     """One card's values: `boxes` by scoring and roll, and `keeps` by the roll's number."""
 
     scorings: list[str]
@@ -127,14 +127,16 @@ class OptimalPlay(Mapping[Any, dict[str, float]]):
                 values[boxes[:, 0] == box, _ROLLS[dice]] = gain + self.means[after]
         return values
 
-    def _value_turn(self, card: Card) -> _Turn:
+    def _value_turn(self, card: Card) -> _TurnValues:
         chances, keeps, _ = _turn_tables()
         boxes = self._value_boxes(card)
         scored = boxes.max(axis=0)
         kept = {ROLLS_A_TURN - 1: chances @ scored}
         for roll in range(ROLLS_A_TURN - 2, 0, -1):
             kept[roll] = chances @ np.maximum(scored, kept[roll + 1][keeps].max(axis=0))
-        return _Turn([name for name, box in SCORINGS.items() if not card.has(box)], boxes, kept)
+        return _TurnValues(
+            [name for name, box in SCORINGS.items() if not card.has(box)], boxes, kept
+        )
 
     def action_values(self, state: YahtzeeState) -> dict[str, float]:
         """Give the mean points to come for each legal action, in the rules' order."""

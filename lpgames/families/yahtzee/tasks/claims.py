@@ -21,7 +21,7 @@ from lpgames.families.yahtzee.solve.play import (
     cards_ahead,
     cards_in,
 )
-from lpgames.families.yahtzee.verify.judge import Judge, play_out
+from lpgames.families.yahtzee.verify.judge import Judge, follow_strategy
 from lpgames.game import Decision
 
 TOLERANCE = 1e-4
@@ -89,7 +89,7 @@ def play_bounds(judge: Judge, play: OptimalPlay, start: YahtzeeState) -> tuple[f
     error = judge.table_error(play.means, cards_ahead(start.card))
     if not math.isfinite(error):
         raise CertificationError("The table of card values holds something that is not a number.")
-    first_turn = play_out(play.game, judge.means, start, greedy, turns=1)
+    first_turn = follow_strategy(play.game, judge.means, start, greedy, turns=1)
     later_loss = (start.card.turns_left - 1) * (2 * error + 3 * TIE)
     return first_turn.value - later_loss - judge.rounding, judge.value(start) + judge.rounding
 
@@ -111,15 +111,13 @@ def judge_claim(
     judge = Judge(game, YahtzeeState(Card(earliest)))
     verdict = Verdict(tolerance=tolerance)
     if claim.strategies:
-        verdict = _judge_strategy(game, judge, claim.strategies[0], start, tolerance, everywhere)
+        verdict = _judge_strategy(game, judge, strategy, start, tolerance, everywhere)
     if not claim.values:
         return verdict
     require_walkable(len({state.card for state in keys if state.dice or state.roll > 1}))
     states = sorted(keys)  # Sorted, the states of a turn share their work.
-    claimed, bounds = (
-        [claim.values[keys[s]] for s in states],
-        [(judge.value(s),) * 2 for s in states],
-    )
+    claimed = [claim.values[keys[state]] for state in states]
+    bounds = [(judge.value(state),) * 2 for state in states]
     values = judge_values(
         claimed, bounds, tolerance, lambda at: game.state_name(states[at]), faults=faults
     )
@@ -198,7 +196,7 @@ def _follow_listed(
         else:
             faults.append(f"Nothing is to be decided at {str(key)!r}.")
     turns = turns_covered(start, listed)
-    playout = play_out(
+    followed = follow_strategy(
         game,
         judge.means,
         start,
@@ -208,4 +206,4 @@ def _follow_listed(
     problems = (*unknown, *first_few(faults, "faults"), *reader.problems())
     remarks = coverage(start, turns)
     remarks["notes"] += reader.notes()
-    return playout.value, problems, remarks, listed
+    return followed.value, problems, remarks, listed

@@ -25,7 +25,7 @@ from lpgames.families.yahtzee.tasks.claims import (
     require_walkable,
     turns_covered,
 )
-from lpgames.families.yahtzee.verify.judge import Chooser, play_out
+from lpgames.families.yahtzee.verify.judge import Chooser, follow_strategy
 from lpgames.game import Decision
 
 DEFAULT_GAMES = 2000
@@ -63,7 +63,7 @@ def evaluate_policy(
     margin = 2 * start.card.turns_left * (error + 2 * TIE)
     if not 2 * margin <= (TOLERANCE if trial.tolerance is None else trial.tolerance):
         raise CertificationError(f"The value is only proven to within {margin:.2g} points.")
-    value, played = play_out(optimal.game, optimal.means, start, choose, turns=turns)
+    value, played = follow_strategy(optimal.game, optimal.means, start, choose, turns=turns)
     regrets = _regrets(optimal, played)
     return Evaluation(
         (value,),

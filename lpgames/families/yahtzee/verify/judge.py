@@ -29,16 +29,16 @@ Chooser = Callable[[YahtzeeState, Decision], Sequence[Number] | None]
 _Reach = defaultdict[YahtzeeState, float]
 
 
-class Playout(NamedTuple):
+class Followed(NamedTuple):
     """A strategy's mean points, and the probability of each decision with each action."""
 
     value: float
     played: Mapping[YahtzeeState, Mapping[str, float]]
 
 
-def play_out(
+def follow_strategy(
     game: Yahtzee, means: Floats, start: YahtzeeState, choose: Chooser, *, turns: int
-) -> Playout:
+) -> Followed:
     """Follow `choose` for this many `turns`, and take the rest of the game from `means`."""
     reached: Mapping[YahtzeeState, float] = {start: 1.0}
     played: dict[YahtzeeState, dict[str, float]] = {}
@@ -48,7 +48,7 @@ def play_out(
             points, reached = _play_turn(game, reached, choose, played)
             value += points
             advance(1)
-    return Playout(value + sum(p * float(means[s.card]) for s, p in reached.items()), played)
+    return Followed(value + sum(p * float(means[s.card]) for s, p in reached.items()), played)
 
 
 def _stage(state: YahtzeeState) -> int:
