@@ -99,7 +99,7 @@ class Process:
 
     def column(self, index: int) -> "Process":
         """Give the same moves with one column of the rewards."""
-        return self.column(index)
+        return self.paying(self.rewards[:, index])
 
     def taking(self, chosen: Ints) -> "Process":
         """Give the chain in which each state takes one choice."""
