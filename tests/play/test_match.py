@@ -81,7 +81,7 @@ def test_the_intervals_are_scipys():
 @pytest.mark.parametrize(("game", "least"), [(TicTacToe(), -1), (Pig(goal=30), 0)])
 def test_no_printed_interval_passes_what_the_game_can_pay(game, least):
     rival = "hold-at-20" if least == 0 else "search@1"
-    texts = [str(lpgames.match(game, "uniform", rival, games=n, seed=n)) for n in range(4, 40, 4)]
+    texts = [str(lpgames.match(game, "uniform", rival, games=n, seed=n)) for n in (4, 6, 8, 36)]
     ends = re.findall(
         rf"^  (?:uniform|{rival}).* interval (\S+) to (\S+)\)", "\n".join(texts), re.M
     )

@@ -111,12 +111,17 @@ def test_every_search_gives_the_textbook_value(options):
         assert result.proven or depth < LEVELS
 
 
+@cache
+def minimax_value(game, depth):
+    return best_move(game, depth=depth, method="minimax").value
+
+
 @pytest.mark.parametrize("options", SEARCHES[2:], ids=str)
 def test_with_real_wins_first_every_search_agrees_with_minimax(options):
     for seed in range(100, 140):
         game, depth = RandomGame(seed), 2 + seed % 5
         result = best_move(game, depth=depth, **options)
-        assert result.value == best_move(game, depth=depth, method="minimax").value
+        assert result.value == minimax_value(game, depth)
         assert_bounds_hold(game, result)
 
 

@@ -189,7 +189,7 @@ def test_among_equal_payoffs_the_winner_hurries_and_the_loser_lingers(game):
         return (min if turn.player else max)(later)
 
     generator = random.Random(2)
-    for state in (state for _ in range(15) for state in random_game(game, generator)[-8:]):
+    for state in {state for _ in range(15) for state in random_game(game, generator)[-8:]}:
         payoff, speed = best(state)
         for depth in (None, 40):
             result = best_move(game, state, depth=depth)

@@ -1,7 +1,5 @@
 """What the family declares, its stand-in methods, and the two readings of the rules."""
 
-from dataclasses import replace
-
 import pytest
 
 import lpgames
@@ -11,8 +9,9 @@ from lpgames.catalog.transitions import Transition, TransitionGame
 from lpgames.core.claims import Claim
 from lpgames.core.family import Problem
 from lpgames.families.graphs.family import Graphs
-from lpgames.families.graphs.solve.walk import _Builder
+from lpgames.families.graphs.solve.walk import _Builder, state_graph
 from lpgames.families.graphs.verify.enumeration import _Walk
+from lpgames.numerics.markov.connectivity import components
 
 GAMBLE = [
     Transition("s", "safe", "end", 1, 2),
@@ -37,14 +36,16 @@ GAMBLE = [
     ids=str,
 )
 def test_declared_traits_are_those_of_a_walk(game, position):
-    forms = replace(Graphs(Problem(game, position)).forms, engine=None)
-    for name in ("hidden", "simultaneous", "cyclic"):
-        assert getattr(game.traits, name) in (None, getattr(forms.traits, name))
+    problem = Problem(game, position)
+    graph = state_graph(game, [problem.start])  # It refuses a game that hides anything.
+    assert not game.traits.hidden
+    assert game.traits.simultaneous in (None, bool(graph.shapes))
+    assert game.traits.cyclic in (None, components(graph.process).anchors.any())
     if game.traits.constant_sum:
         # Each choice pays out the same total, times the chance that it ends play.
-        paid, ending = forms.graph.rewards.sum(axis=1), 1 - forms.graph.process.kept
+        paid, ending = graph.rewards.sum(axis=1), 1 - graph.process.kept
         assert paid == pytest.approx(ending if paid.any() else 0)
-    assert game.traits.states <= forms.graph.size
+    assert problem.rules.traits.states <= graph.size
 
 
 def test_a_subclass_is_read_through_its_rules():

@@ -48,7 +48,8 @@ def test_exact_fractions(cases):
     assert lpgames.solve(Goofspiel(cards=3), exact=True).exact == (0, 0)
 
 
-def test_fractions_step_in_where_floats_cannot_certify(cases):
+def test_fractions_step_in_where_floats_cannot_certify(cases, monkeypatch):
+    monkeypatch.setattr("lpgames.families.graphs.solve.value_iteration.MOST_SWEEPS", 2000)
     game = lpgames.load(cases / "slow-discount.csv", discount="0.999999")
     assert lpgames.solve(game, cross_check=True).certificate.scope == "exact"
     with pytest.raises(CertificationError, match="only proven to lie in"):

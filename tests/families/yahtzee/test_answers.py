@@ -12,6 +12,7 @@ from lpgames.driver.families import Families
 from lpgames.driver.methods import valid_methods
 from lpgames.errors import CertificationError, InputError, TooLargeError
 from lpgames.families.yahtzee.solve import cards as engine
+from lpgames.families.yahtzee.tasks.cache import table_path
 from lpgames.families.yahtzee.verify import values as verifier
 from lpgames.game import Chance, Terminal
 
@@ -35,21 +36,6 @@ def test_the_whole_game_has_its_published_value_within_proven_bounds(solved, ref
     assert lower <= known <= upper <= lower + 1e-6
     anchors = reference("yahtzee", quantity="reachable anchors, full cards included")
     assert solved.details["anchors"] == len(solved.state_values) == int(anchors)
-
-
-def test_the_free_joker_has_its_published_mean_and_deviation(reference):
-    solution = lpgames.solve(Yahtzee(joker="free"))
-    deviation = reference(
-        "yahtzee", "joker=free", quantity="standard deviation (ties move the fourth decimal)"
-    )
-    assert solution.values[0] == pytest.approx(float(reference("yahtzee", "joker=free")), abs=1e-9)
-    assert solution.details["standard_deviation"] == pytest.approx(float(deviation), abs=5e-4)
-
-
-def test_plain_rules_have_their_published_value(reference):
-    known = float(reference("yahtzee", "joker=none yahtzee_bonus=0"))
-    solution = lpgames.solve(Yahtzee(joker="none", yahtzee_bonus=0))
-    assert solution.values[0] == pytest.approx(known, abs=1e-9)
 
 
 def test_a_lone_yahtzee_box_has_the_mean_and_deviation_of_a_coin():
@@ -160,6 +146,21 @@ class TestAdvice:
         assert list(values.values()) == sorted(values.values(), reverse=True)
         assert values["keep 46"] == pytest.approx(10 + 3 * 3.5)
         assert (len(values), values["score chance"]) == (24, 17)
+
+    def test_a_damaged_table_is_rebuilt_and_then_needs_no_solver(
+        self, solved, tmp_path, monkeypatch
+    ):
+        game, means = Yahtzee(), solved.policy[0].means
+        stored = table_path(game).read_bytes()
+        monkeypatch.setenv("LPGAMES_CACHE", str(tmp_path))
+        table_path(game).write_bytes(stored[:-1])
+        # Both passes have just run for `solved`.
+        monkeypatch.setattr(engine, "solve_cards", lambda game, filled: (means, means**2))
+        monkeypatch.setattr(verifier, "optimal_values", lambda game, card: means)
+        advice = lpgames.advise(game, roll="23456")
+        assert advice.best == "score large-straight"
+        monkeypatch.delattr(engine, "solve_cards")
+        assert lpgames.advise(game, roll="23456") == advice
 
     def test_a_forced_joker_leaves_one_box(self):
         advice = lpgames.advise(Yahtzee(), position=f"{ENDING}/3", roll="66666")

@@ -4,9 +4,7 @@ import struct
 import numpy as np
 import pytest
 
-import lpgames
 from lpgames.catalog import Yahtzee
-from lpgames.families.yahtzee.solve import cards as engine
 from lpgames.families.yahtzee.tasks import cache as yahtzee_cache
 from lpgames.families.yahtzee.tasks.cache import CheckedTable, load_table, save_table, table_path
 
@@ -48,15 +46,6 @@ def test_damage_is_noticed(damage):
     path = table_path(GAME)
     path.write_bytes(damage(path.read_bytes()))
     assert load_table(GAME) is None
-
-
-@pytest.mark.usefixtures("table")
-def test_advice_rebuilds_a_damaged_table_and_then_needs_no_solver(monkeypatch):
-    table_path(GAME).write_bytes(table_path(GAME).read_bytes()[:-1])
-    advice = lpgames.advise(GAME, roll="23456")
-    assert advice.best == "score large-straight"
-    monkeypatch.delattr(engine, "solve_cards")
-    assert lpgames.advise(GAME, roll="23456") == advice
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(table, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 
 from lpgames.catalog import Yahtzee
 from lpgames.catalog.yahtzee import YahtzeeState
-from lpgames.catalog.yahtzee_card import read_card
+from lpgames.catalog.yahtzee_card import Card, read_card
 from lpgames.core.rules import random_move
 from lpgames.families.yahtzee.solve.cards import solve_cards
 from lpgames.families.yahtzee.solve.play import OptimalPlay, cards_ahead, cards_in
@@ -35,6 +35,21 @@ def plain_values(game, start):
 
     value(start)
     return known
+
+
+def test_the_free_joker_has_its_published_mean_and_deviation(reference):
+    mean, square = (table[Card()] for table in solve_cards(Yahtzee(joker="free")))
+    deviation = reference(
+        "yahtzee", "joker=free", quantity="standard deviation (ties move the fourth decimal)"
+    )
+    assert mean == pytest.approx(float(reference("yahtzee", "joker=free")), abs=1e-9)
+    assert (square - mean**2) ** 0.5 == pytest.approx(float(deviation), abs=5e-4)
+
+
+def test_plain_rules_have_their_published_value(reference):
+    known = float(reference("yahtzee", "joker=none yahtzee_bonus=0"))
+    means, _ = solve_cards(Yahtzee(joker="none", yahtzee_bonus=0))
+    assert means[Card()] == pytest.approx(known, abs=1e-9)
 
 
 @pytest.mark.parametrize("game", RULES, ids=repr)
