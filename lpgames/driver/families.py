@@ -7,7 +7,6 @@ from typing import Any, TypeAlias, assert_never
 
 from lpgames.catalog import GAMES, FamilyName, catalog_name
 from lpgames.core.family import Family, Problem
-from lpgames.core.inspections import Inspection, Query
 from lpgames.core.rules import Rules, random_move
 from lpgames.game import Decision, Terminal
 
@@ -35,14 +34,6 @@ class Families:
 
     def __iter__(self) -> Iterator[AnyFamily]:
         return (self[name] for name in self.names)
-
-    def inspect(self, query: Query) -> Inspection:
-        """Put a question about a saved solution to the first family."""
-        if self.names[0] == "poker":  # Importing its solvers would add a fifth to the wait.
-            from lpgames.families.poker.views.inspection import inspect
-
-            return inspect(self.problem, query)
-        return self[self.names[0]].inspect(query)
 
 
 def _family_names(rules: Rules) -> tuple[FamilyName, ...]:

@@ -27,4 +27,4 @@ def inspect(folder: Path, line: str, hand: str | None, action: str | None) -> In
 
     steps = line.replace("/", " ").split()
     line = "/".join(steps[1:] if steps[:1] == ["start"] else steps)
-    return Families(Problem(game)).inspect(Query(folder, claim, line, hand, action))
+    return next(iter(Families(Problem(game)))).inspect(Query(folder, claim, line, hand, action))

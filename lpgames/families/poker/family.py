@@ -2,39 +2,47 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
 from lpgames.catalog.betting import ANY_CARD, BettingGame, infoset_name
 from lpgames.catalog.holdem import Holdem
+from lpgames.core import progress
 from lpgames.core.assessments import Evaluation
 from lpgames.core.attempts import evaluate_by_check
 from lpgames.core.claims import Claim, Strategy
 from lpgames.core.family import Attempt, Family, Method, Problem
+from lpgames.core.inspections import Inspection, Query
 from lpgames.core.numbers import Number
 from lpgames.core.options import Options, Standard, Trial
 from lpgames.core.policies import GivenPolicy
-from lpgames.core.proofs import BEST_RESPONSES, Proof
+from lpgames.core.proofs import Proof
 from lpgames.core.results import Verdict
+from lpgames.core.stopwatch import importing
 from lpgames.core.tolerances import SOLVE_SHARE
 from lpgames.core.traits import Traits
 from lpgames.errors import InputError, NotApplicableError, TooLargeError, flag
-from lpgames.families.poker.model import hand_strategies as hands
+from lpgames.families.poker.model.hand_strategies import HandStrategy
 from lpgames.families.poker.model.locks import locked_rows, respelled
 from lpgames.families.poker.model.runout_strategy import RunoutStrategy
-from lpgames.families.poker.solve.candidates import PokerSolver, Profile
-from lpgames.families.poker.solve.one_street import by_regret_minimisation
-from lpgames.families.poker.solve.street_runs import Reached
-from lpgames.families.poker.tasks.holdem import HoldemSpot
-from lpgames.families.poker.verify.best_responses import BettingVerifier
-from lpgames.families.poker.views.overview import views
+from lpgames.families.poker.views.inspection import inspect
 from lpgames.families.trees.model.protocol import MOST_NODES
 from lpgames.families.trees.solve.normal_form import MOST_CELLS
 from lpgames.game import Action
 
+if TYPE_CHECKING:
+    from lpgames.families.poker.solve.candidates import Profile
+    from lpgames.families.poker.solve.street_runs import Reached
+    from lpgames.families.poker.tasks.holdem import HoldemSpot
+    from lpgames.families.poker.tasks.one_street import OneStreet
+
+_Candidate: TypeAlias = "Profile | Reached"
+
 _CFR_OPTIONS = frozenset({"lock", "cross_check"})
 _LP_OPTIONS = _CFR_OPTIONS | {"exact", "solver"}
-_IN_ARRAYS = (hands.HandStrategy, RunoutStrategy)
+_IN_ARRAYS = (HandStrategy, RunoutStrategy)
 _QUICK_LP_SECONDS = 5
 _NODES_OF_A_QUICK_WALK = 30_000
 _TABLE_TOO_LARGE = (
@@ -43,10 +51,11 @@ _TABLE_TOO_LARGE = (
 )
 
 
-class Poker(Family[Profile | Reached, Proof]):
+class Poker(Family[_Candidate, Proof]):
     """Solves for all hands at once.
 
-    The normal form, general-sum methods and the LP over several streets are left to trees.
+    The normal form, general-sum methods and the LP over several streets are left to trees. The
+    solvers are imported on first use, since `inspect` needs none of them.
     """
 
     judges = frozenset({"lock"})
@@ -54,22 +63,26 @@ class Poker(Family[Profile | Reached, Proof]):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self._game: BettingGame = problem.game_as(BettingGame)  # type: ignore[type-abstract]
-        game = self._game
-        self._spot = HoldemSpot(game, problem.lock) if isinstance(game, Holdem) else None
+        self._is_holdem = isinstance(self._game, Holdem)
         # The factored program and its verifier take one street, and no rake.
-        self._factored = not game.tree[-1].street and game.constant_sum is not None
+        self._factored = not self._game.tree[-1].street and self._game.constant_sum is not None
 
     @cached_property
-    def _locks(self) -> dict[int, hands.Lock]:
-        return hands.read_locks(self._game, self.problem.lock)
+    def _one_street(self) -> "OneStreet":
+        with importing():
+            from lpgames.families.poker.tasks.one_street import OneStreet
+
+        return OneStreet(self._game, self.problem.lock)
 
     @cached_property
-    def _solver(self) -> PokerSolver:
-        return PokerSolver(self._game, self._locks)
+    def _spot(self) -> "HoldemSpot | OneStreet":
+        """What runs CFR and shows the answer. Hold'em does that alike from any street."""
+        if not self._is_holdem:
+            return self._one_street
+        with importing():
+            from lpgames.families.poker.tasks.holdem import HoldemSpot
 
-    @cached_property
-    def _verifier(self) -> BettingVerifier:
-        return BettingVerifier(self._game, self._locks)
+        return HoldemSpot(self.problem.game_as(Holdem), self.problem.lock)
 
     @cached_property
     def _trees_take_lock(self) -> bool:
@@ -78,8 +91,8 @@ class Poker(Family[Profile | Reached, Proof]):
             ANY_CARD in place.cards or None in row for place, rows in found for row in rows.values()
         )
 
-    def methods(self) -> Sequence[Method[Profile | Reached]]:
-        options = _CFR_OPTIONS | {"memory"} if self._spot else _CFR_OPTIONS
+    def methods(self) -> Sequence[Method[_Candidate]]:
+        options = _CFR_OPTIONS | {"memory"} if self._is_holdem else _CFR_OPTIONS
         by_trees = ("normal",) * self._trees_take_lock
         by_lp = ("sequence",) * (self._factored or self._trees_take_lock)
         rows = [Method("cfr", self._by_cfr, options=options, checked_by=by_lp + by_trees)]
@@ -92,56 +105,59 @@ class Poker(Family[Profile | Reached, Proof]):
         return rows
 
     def defaults(
-        self, valid: Sequence[Method[Profile | Reached]], options: Options
-    ) -> Sequence[Method[Profile | Reached]]:
+        self, valid: Sequence[Method[_Candidate]], options: Options
+    ) -> Sequence[Method[_Candidate]]:
         """For hold'em, take the LP only where it is quick."""
-        if self._spot is None or valid[-1].name == "sequence" or options.memory:
+        if not self._is_holdem or valid[-1].name == "sequence" or options.memory:
             return valid[:1]
         by_cfr = [row for row in valid if row.name == "cfr"]
         if self._factored:
-            return valid[:1] if self._solver.lp_seconds < _QUICK_LP_SECONDS else by_cfr or valid[:1]
+            quick = self._one_street.lp.lp_seconds < _QUICK_LP_SECONDS
+            return valid[:1] if quick or not by_cfr else by_cfr
         traits = self.problem.rules.traits
         walk = traits.constant_sum and traits.nodes < _NODES_OF_A_QUICK_WALK and not options.lock
         return () if walk else by_cfr
 
-    def _by_lp(self, attempt: Attempt) -> Iterator[Profile | Reached]:
-        return self._solver.by_linear_programming(attempt)
+    def _by_lp(self, attempt: Attempt) -> Iterator[_Candidate]:
+        return self._one_street.lp.by_linear_programming(attempt)
 
-    def _by_cfr(self, attempt: Attempt) -> Iterator[Profile | Reached]:
-        if self._spot:
-            return self._spot.by_cfr(attempt)
-        return by_regret_minimisation(self._game, self._locks, attempt)
+    def _by_cfr(self, attempt: Attempt) -> Iterator[_Candidate]:
+        return self._spot.by_cfr(attempt)
 
-    def certify(self, candidate: Profile | Reached, attempt: Attempt) -> Proof | Verdict:
+    def certify(self, candidate: _Candidate, attempt: Attempt) -> Proof | Verdict:
+        from lpgames.families.poker.solve.street_runs import Reached
+
         if isinstance(candidate, Reached):
-            assert self._spot
-            found = self._spot.certify(candidate)
-            return found if isinstance(found, Verdict) else self.present(found)
-        policy, solver, tolerance = candidate
-        exact, rounding = policy[0].moves.dtype == object, self._verifier.rounding
-        in_fractions = exact or 4 * rounding > tolerance
-        # The bounds are widened by the rounding, and must still be within the tolerance.
-        slack = tolerance if in_fractions else tolerance - 2 * rounding
-        verdict = self._verifier.check(dict(enumerate(policy)), tolerance=slack, exact=in_fractions)
-        proof = Proof.of(verdict, policy, BEST_RESPONSES, exact=exact, details={"solver": solver})
-        return proof if isinstance(proof, Verdict) else self.present(proof)
+            found = self._certify_cfr(candidate)
+        else:
+            found = self._one_street.certify(*candidate)
+        return found if isinstance(found, Verdict) else self.present(found)
+
+    def _certify_cfr(self, reached: "Reached") -> Proof | Verdict:
+        """After Ctrl-C any gap passes, and is the tolerance from then on."""
+        if not reached.interrupted:
+            with suppress(KeyboardInterrupt):
+                return self._spot.certify_cfr(reached)
+        progress.log.info("Stopped. Checking what has been reached; Ctrl-C again discards it.")
+        found = self._spot.certify_cfr(reached._replace(tolerance=math.inf))
+        if isinstance(found, Verdict):
+            return found
+        gap = 1.000001 * float(found.certificate.nash_conv or 0)
+        return replace(found, tolerance=max(reached.tolerance, gap), interrupted=True)
 
     def present(self, proof: Proof) -> Proof:
         if "equilibria" in proof.details:  # The views of one equilibrium would hide the others.
             return proof
         shares = self._shares_of_pot(proof.values, proof.certificate.nash_conv)
-        shown = self._spot.views(proof.policy) if self._spot else views(self._game, proof.policy)
-        if self._spot and proof.certificate.scope == "exact":  # The store holds floats.
+        shown = self._spot.views(proof.policy)
+        if self._is_holdem and proof.certificate.scope == "exact":  # The store holds floats.
             proof = replace(proof, tolerance=SOLVE_SHARE * float(self._game.stakes))
         return replace(proof, details={**proof.details, **shares}, views=shown)
 
     def check(self, claim: Claim, standard: Standard) -> Verdict:
-        tolerance, player = standard.tolerance, standard.player
         stored = any(isinstance(own, RunoutStrategy) for own in claim.strategies.values())
-        if self._spot and (stored or not self._factored):
-            verdict = self._spot.check(claim.strategies, tolerance, player)
-        else:
-            verdict = self._verifier.check(claim.strategies, tolerance=tolerance, player=player)
+        judge = self._one_street if self._factored and not stored else self._spot
+        verdict = judge.check(claim.strategies, standard.tolerance, standard.player)
         notes = verdict.notes
         if verdict.exploitability is not None:
             chips = float(verdict.exploitability)
@@ -181,7 +197,9 @@ class Poker(Family[Profile | Reached, Proof]):
         for player, policy in enumerate(policies):
             strategy = policy.strategy
             if policy == GivenPolicy("uniform"):
-                strategy = self._uniform_strategy(player)
+                strategy = (self._one_street if self._factored else self._spot).uniform_strategy(
+                    player
+                )
             elif strategy is not None and not isinstance(strategy, _IN_ARRAYS):
                 found, doubles = respelled(self._game, {player: strategy})
                 if doubles:
@@ -190,10 +208,8 @@ class Poker(Family[Profile | Reached, Proof]):
             spelled.append(replace(policy, strategy=strategy))
         return spelled
 
-    def _uniform_strategy(self, player: int) -> Strategy:
-        if self._spot and not self._factored:
-            return self._spot.uniform_strategy(player)
-        return hands.uniform_strategy(self._game, player)
+    def inspect(self, query: Query) -> Inspection:
+        return inspect(self._game, query)
 
     def is_quick(self) -> bool:
         return self._game.tree[-1].street < 2
@@ -205,10 +221,7 @@ class Poker(Family[Profile | Reached, Proof]):
         counts = [len(listed.names) for listed in self._game.hand_lists]
         size: dict[str, int | str] = {f"hands of player {p + 1}": n for p, n in enumerate(counts)}
         size["betting nodes"] = len(self._game.tree)
-        if self._spot:
-            return size | self._spot.size()
-        acting = (node.player for node in self._game.tree if node.player is not None)
-        return size | {"information sets": sum(counts[player] for player in acting)}
+        return size | self._spot.size()
 
 
 def _table_cells(game: BettingGame) -> float:
@@ -227,5 +240,5 @@ def _past_trees(traits: Traits) -> TooLargeError | None:
     return TooLargeError(_TABLE_TOO_LARGE) if traits.nodes > MOST_NODES else None
 
 
-def _refuse_table(attempt: Attempt) -> Iterator[Profile]:
+def _refuse_table(attempt: Attempt) -> Iterator[_Candidate]:
     raise TooLargeError(_TABLE_TOO_LARGE)

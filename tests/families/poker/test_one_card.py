@@ -8,7 +8,7 @@ import pytest
 import lpgames
 from lpgames.catalog import OneCardPoker
 from lpgames.errors import CertificationError
-from lpgames.families.poker.solve import candidates
+from lpgames.families.poker.solve import street_runs
 from lpgames.families.poker.solve.program import BettingProgram
 
 
@@ -102,7 +102,7 @@ def test_fractions_take_over_when_every_float_solver_fails(monkeypatch):
 
 
 def test_cfr_that_runs_out_of_rounds_fails(monkeypatch, cli):
-    monkeypatch.setattr(candidates, "_CFR_WORK", 1e5)
+    monkeypatch.setattr(street_runs, "_WORK_ON_ONE_STREET", 1e7)
     outcome = cli("solve", "one-card-poker", "--method", "cfr", "--tolerance", "1e-9")
     assert (outcome.status, outcome.out) == (1, "")
 

@@ -15,7 +15,6 @@ import numpy as np
 
 from lpgames.catalog import cards
 from lpgames.catalog.betting import ANY_CARD, BettingGame, Node, infoset_name
-from lpgames.catalog.range_game import RangeGame
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.claims import Strategy
 from lpgames.core.numbers import as_fraction
@@ -154,9 +153,9 @@ def _actions_meant(node: Node, action: str) -> Sequence[str]:
 
 
 class LockTable:
-    """A lock over several streets, in floats. A named card overrides ``?``, hand by hand."""
+    """A lock on every runout, in floats. A named card overrides ``?``, hand by hand."""
 
-    def __init__(self, game: RangeGame, lock: Mapping[int, Strategy] | None) -> None:
+    def __init__(self, game: BettingGame, lock: Mapping[int, Strategy] | None) -> None:
         self._game = game
         self._held: dict[Place, Floats] = {}
         for place, rows in locked_rows(game, lock).items():

@@ -1,4 +1,4 @@
-"""Hold'em strategies as arrays: one for each street, by board, action and hand.
+"""Strategies as arrays: one for each street, by board, action and hand.
 
 The entries of a node's actions are *weights*: divided by their sum they are probabilities. Boards
 that a renaming of the suits turns into each other may share one stored board. That only says what
@@ -14,8 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from lpgames.catalog import cards
-from lpgames.catalog.betting import infoset_name
-from lpgames.catalog.range_game import RangeGame
+from lpgames.catalog.betting import BettingGame, infoset_name
 from lpgames.core.arrays import Array, Bools, Floats, Ints
 from lpgames.errors import InputError, TooLargeError
 
@@ -43,17 +42,22 @@ class Layout:
 
     Attributes
     ----------
+    one_deck
+        Whether a hand is one card, of a deck that both players share.
     rows
         By a node's position in the tree: the rows of its actions, in its player's street.
     heights
         The number of rows, by player and street.
     """
 
-    def __init__(self, game: RangeGame, renamings: Sequence[Renaming] = (SAME_SUITS,)) -> None:
+    def __init__(self, game: BettingGame, renamings: Sequence[Renaming] = (SAME_SUITS,)) -> None:
         self.game, self.renamings = game, tuple(renamings)
-        self.deck = [card for card in cards.DECK if card not in game.board_cards]
+        self.board, self.streets = cards.parse_cards(game.board_name), game.tree[-1].street + 1
+        self.deck = [card for card in cards.DECK if card not in self.board]
+        self.hand_counts = [len(listed.names) for listed in game.hand_lists]
+        self.one_deck = len(game.hand_lists[0].cards[0]) == 1
         self.rows: dict[int, slice] = {}
-        self.heights = [[0] * game.streets for _ in (0, 1)]
+        self.heights = [[0] * self.streets for _ in (0, 1)]
         for position, node in enumerate(game.tree):
             if node.player is not None:
                 first = self.heights[node.player][node.street]
@@ -72,7 +76,7 @@ class Layout:
         """By street: the place of each stored board."""
         kept = (
             sorted({self._least(dealt)[0] for dealt in self.runouts(street)})
-            for street in range(self.game.streets)
+            for street in range(self.streets)
         )
         return [{dealt: place for place, dealt in enumerate(street)} for street in kept]
 
@@ -92,6 +96,16 @@ class Layout:
         return maps
 
     @cached_property
+    def weights(self) -> list[Floats]:
+        """By player and hand: its weight in the range, where the largest is 1."""
+        found = []
+        for listed in self.game.hand_lists:
+            largest = max(distinct := set(listed.weights))
+            scaled = {weight: float(weight / largest) for weight in distinct}
+            found.append(np.array([scaled[weight] for weight in listed.weights]))
+        return found
+
+    @cached_property
     def _card_masks(self) -> list[Ints]:
         return [(1 << np.array(listed.cards)).sum(axis=1) for listed in self.game.hand_lists]
 
@@ -102,6 +116,8 @@ class Layout:
 
     def unblocked(self, player: int, dealt: Dealt) -> Bools:
         """Mark the player's hands that hold none of these cards."""
+        if not dealt:
+            return np.ones(self.hand_counts[player], dtype=bool)
         return np.asarray(self._card_masks[player] & sum(1 << card for card in dealt) == 0)
 
     def possible(self, player: int, street: int) -> Bools:
@@ -116,12 +132,12 @@ class Layout:
     def information_sets(self) -> list[int]:
         """Count each player's information sets, over every runout."""
         acting = Counter((node.player, node.street) for node in self.game.tree)
-        streets = range(self.game.streets)
+        streets = range(self.streets)
         return [sum(acting[p, s] * int(self.possible(p, s).sum()) for s in streets) for p in (0, 1)]
 
     def shapes(self, player: int) -> list[tuple[int, int, int]]:
         """Give the shape of each street's array."""
-        hands = len(self.game.hand_lists[player].names)
+        hands = self.hand_counts[player]
         return [(len(b), h, hands) for b, h in zip(self.boards, self.heights[player], strict=True)]
 
 
@@ -153,10 +169,13 @@ class RunoutStrategy(Mapping[str, dict[str, float]]):
     ) -> None:
         self.layout, self.game, self.player = layout, layout.game, player
         self.weights, self.outlook = weights, outlook
-        self._columns = {name: at for at, name in enumerate(self.game.hand_lists[player].names)}
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.game.hand_lists[self.player].names)}
 
     @classmethod
-    def blank(cls, game: RangeGame, player: int) -> "RunoutStrategy":
+    def blank(cls, game: BettingGame, player: int) -> "RunoutStrategy":
         """Make a strategy in which every node is still missing."""
         layout = Layout(game)
         shapes = layout.shapes(player)
@@ -197,7 +216,7 @@ class RunoutStrategy(Mapping[str, dict[str, float]]):
 
     def __iter__(self) -> Iterator[str]:
         hands = np.array(list(self._columns))
-        for street in range(self.game.streets):
+        for street in range(self.layout.streets):
             nodes = [n for n in self.game.tree if (n.player, n.street) == (self.player, street)]
             possible = self.layout.possible(self.player, street)
             for dealt, held in zip(self.layout.runouts(street), possible, strict=True):

@@ -1,6 +1,7 @@
-"""Single-precision arithmetic on `LANES` neighbours of a row, as LLVM vectors for any processor.
+"""Arithmetic on `LANES` neighbours of a row, as LLVM vectors for any processor.
 
-Every array here is a C-ordered matrix, and nothing checks its bounds.
+Lanes have the precision of the array that they come from, and a float beside them stands for itself
+in every lane. Every array here is a C-ordered matrix, and nothing checks its bounds.
 """
 
 import operator
@@ -11,12 +12,10 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from lpgames.families.poker.solve.street_arrays import LANES
 from lpgames.numerics.intrinsics import INT32, INT64, intrinsic, operation, shuffle
 
-LANES = 16
-
 _TILE = 8
-_FLOATS, _TILE_ROW = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.FloatType(), _TILE)
 _WORDS, _SHORTS = ir.VectorType(INT32, LANES), ir.VectorType(ir.IntType(16), LANES)
 # Three rounds of these swaps transpose a tile: the distance between two rows, and what each takes.
 _SWAPS = (
@@ -27,57 +26,68 @@ _SWAPS = (
 
 
 class _HandLanes(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("HandLanes")
+    def __init__(self, bits: int) -> None:
+        super().__init__(f"HandLanes{bits}")
+        self.bits = bits
+
+    @property
+    def vector(self) -> Any:
+        return ir.VectorType(ir.DoubleType() if self.bits == 64 else ir.FloatType(), LANES)
 
 
 @register_model(_HandLanes)
 class _HandLanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: _HandLanes) -> None:
-        super().__init__(manager, lanes, _FLOATS)
+        super().__init__(manager, lanes, lanes.vector)
 
 
-_VECTOR = _HandLanes()
+def _lanes_of(array: Any) -> _HandLanes:
+    return _HandLanes(max(array.dtype.bitwidth, 32))
 
 
-def _at(builder: Any, array: Any, row: Any, column: Any, kind: Any) -> Any:
+def _at(builder: Any, array: Any, row: Any, column: Any, length: int = LANES) -> Any:
     place = builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)
-    return builder.bitcast(builder.gep(array.data, [place]), kind.as_pointer())
+    vector = ir.VectorType(array.data.type.pointee, length)
+    return builder.bitcast(builder.gep(array.data, [place]), vector.as_pointer())
+
+
+def _as_vector(builder: Any, value: Any, vector: Any) -> Any:
+    """Put a float in every lane, and leave lanes as they are."""
+    if value.type == vector:
+        return value
+    if value.type != vector.element:
+        value = builder.fptrunc(value, vector.element)
+    first = builder.insert_element(vector(None), value, INT32(0))
+    return shuffle(builder, first, first, [0] * LANES)
 
 
 @intrinsic
-def spread(_: Any, number: Any) -> Any:
-    """Put one float in every lane."""
-
-    def emit(builder: Any, number: Any) -> Any:
-        single = builder.fptrunc(number, ir.FloatType())
-        first = builder.insert_element(_FLOATS(None), single, INT32(0))
-        return shuffle(builder, first, first, [0] * LANES)
-
-    return operation(_VECTOR, (number,), emit)
+def zeros(_: Any, array: Any) -> Any:
+    """Give empty lanes of an array's precision."""
+    return operation(_lanes_of(array), (array,), lambda *_: _lanes_of(array).vector(None))
 
 
 @intrinsic
 def load(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """Read from a matrix of ``float32`` or ``uint16``."""
+    """Read from a matrix of floats, or of ``uint16`` into single precision."""
 
     def emit(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
-        if array.dtype == types.float32:
-            return builder.load(_at(builder, matrix, row, column, _FLOATS), align=4)
-        shorts = builder.load(_at(builder, matrix, row, column, _SHORTS), align=2)
-        return builder.sitofp(builder.zext(shorts, _WORDS), _FLOATS)
+        stored = builder.load(_at(builder, matrix, row, column), align=2)
+        if array.dtype != types.uint16:
+            return stored
+        return builder.sitofp(builder.zext(stored, _WORDS), _lanes_of(array).vector)
 
-    return operation(_VECTOR, (array, row, column), emit)
+    return operation(_lanes_of(array), (array, row, column), emit)
 
 
 @intrinsic
 def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
-    """Write to a matrix of ``float32``, or of ``uint16``, which rounds down."""
+    """Write to a matrix of floats, or of ``uint16``, which rounds down."""
 
     def emit(builder: Any, data: Any, row: Any, column: Any, lanes: Any) -> None:
-        if array.dtype != types.float32:
+        if array.dtype == types.uint16:
             lanes = builder.trunc(builder.fptosi(lanes, _WORDS), _SHORTS)
-        builder.store(lanes, _at(builder, data, row, column, lanes.type), align=2)
+        builder.store(lanes, _at(builder, data, row, column), align=2)
 
     return operation(types.void, (array, row, column, lanes), emit)
 
@@ -96,13 +106,14 @@ def prefetch(_: Any, array: Any, place: Any) -> Any:
 
 
 @intrinsic
-def larger(_: Any, first: Any, second: Any) -> Any:
+def larger(_: Any, lanes: Any, other: Any) -> Any:
     """Take the larger number in each lane."""
 
     def emit(builder: Any, first: Any, second: Any) -> Any:
+        second = _as_vector(builder, second, first.type)
         return builder.select(builder.fcmp_ordered(">", first, second), first, second)
 
-    return operation(_VECTOR, (first, second), emit)
+    return operation(lanes, (lanes, other), emit)
 
 
 @intrinsic
@@ -110,26 +121,30 @@ def zero_below(_: Any, lanes: Any, least: Any) -> Any:
     """Clear the lanes that are below `least`."""
 
     def emit(builder: Any, lanes: Any, least: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", lanes, least), _FLOATS(None), lanes)
+        small = builder.fcmp_ordered("<", lanes, _as_vector(builder, least, lanes.type))
+        return builder.select(small, lanes.type(None), lanes)
 
-    return operation(_VECTOR, (lanes, least), emit)
+    return operation(lanes, (lanes, least), emit)
 
 
 def _define(instruction: str, *symbols: Any) -> None:
-    def lower(_: Any, builder: Any, __: Any, terms: Any) -> Any:
-        return getattr(builder, instruction)(*terms, flags=["contract"])
+    def lower(_: Any, builder: Any, signature: Any, terms: Any) -> Any:
+        vectors = (_as_vector(builder, term, signature.return_type.vector) for term in terms)
+        return getattr(builder, instruction)(*vectors, flags=["contract"])
 
     def typer(first: Any, second: Any) -> Any:
-        return _VECTOR if first == second == _VECTOR else None
+        lanes, other = (first, second) if isinstance(first, _HandLanes) else (second, first)
+        return lanes if isinstance(lanes, _HandLanes) and other in (lanes, types.float64) else None
 
     for symbol in symbols:
         extending.type_callable(symbol)(lambda context: typer)
-        extending.lower_builtin(symbol, _HandLanes, _HandLanes)(lower)
+        for terms in [_HandLanes] * 2, [_HandLanes, types.Float], [types.Float, _HandLanes]:
+            extending.lower_builtin(symbol, *terms)(lower)
 
 
 _define("fadd", operator.add, operator.iadd)
 _define("fsub", operator.sub)
-_define("fmul", operator.mul, operator.imul)
+_define("fmul", operator.mul)
 _define("fdiv", operator.truediv)
 
 
@@ -151,9 +166,15 @@ def _tiles(builder: Any, matrix: Any, rows: Any, first: Any, column: Any, lanes:
             hands = [builder.add(column, INT64(offset + hand)) for hand in range(_TILE)]
             starts = [builder.add(builder.mul(h, INT64(LANES)), INT64(lane)) for h in hands]
             yield (
-                [_at(builder, matrix, row, hands[0], _TILE_ROW) for row in listed],
-                [_at(builder, lanes, INT64(0), start, _TILE_ROW) for start in starts],
+                [_at(builder, matrix, row, hands[0], _TILE) for row in listed],
+                [_at(builder, lanes, INT64(0), start, _TILE) for start in starts],
             )
+
+
+def _copy_transposed(builder: Any, sources: list[Any], targets: list[Any]) -> None:
+    tile = _transposed(builder, [builder.load(source, align=4) for source in sources])
+    for row, target in zip(tile, targets, strict=True):
+        builder.store(row, target, align=4)
 
 
 @intrinsic
@@ -161,22 +182,18 @@ def rows_to_lanes(_: Any, matrix: Any, rows: Any, first: Any, column: Any, lanes
     """Set ``lanes[column + j, i] = matrix[rows[first + i], column + j]`` for i, j below `LANES`."""
 
     def emit(builder: Any, *arguments: Any) -> None:
-        for sources, targets in _tiles(builder, *arguments):
-            tile = _transposed(builder, [builder.load(source, align=4) for source in sources])
-            for row, target in zip(tile, targets, strict=True):
-                builder.store(row, target, align=4)
+        for in_rows, in_lanes in _tiles(builder, *arguments):
+            _copy_transposed(builder, in_rows, in_lanes)
 
     return operation(types.void, (matrix, rows, first, column, lanes), emit)
 
 
 @intrinsic
-def add_lanes_to_rows(_: Any, matrix: Any, rows: Any, first: Any, column: Any, lanes: Any) -> Any:
-    """Go the other way from `rows_to_lanes`, and add to what the rows hold."""
+def lanes_to_rows(_: Any, matrix: Any, rows: Any, first: Any, column: Any, lanes: Any) -> Any:
+    """Go the other way from `rows_to_lanes`."""
 
     def emit(builder: Any, *arguments: Any) -> None:
-        for targets, sources in _tiles(builder, *arguments):
-            tile = _transposed(builder, [builder.load(source, align=4) for source in sources])
-            for row, target in zip(tile, targets, strict=True):
-                builder.store(builder.fadd(builder.load(target, align=4), row), target, align=4)
+        for in_rows, in_lanes in _tiles(builder, *arguments):
+            _copy_transposed(builder, in_lanes, in_rows)
 
     return operation(types.void, (matrix, rows, first, column, lanes), emit)

@@ -12,15 +12,14 @@ import numpy as np
 from lpgames.core.arrays import Array
 from lpgames.core.compiled import kernel_with, step
 from lpgames.families.poker.solve.lanes import (
-    LANES,
-    add_lanes_to_rows,
+    lanes_to_rows,
     load,
     prefetch,
     rows_to_lanes,
-    spread,
     store,
+    zeros,
 )
-from lpgames.families.poker.solve.street_arrays import LAST_RANK, Scratch, Seat
+from lpgames.families.poker.solve.street_arrays import LANES, LAST_RANK, Scratch, Seat
 
 # Unsigned indices spare numba its test for negative ones.
 _FIRST, _NEXT = np.uint64(0), np.uint64(1)
@@ -48,7 +47,7 @@ def _fetch_ahead(other: Seat, place: np.int64) -> None:
 @step
 def _sweep_ranks(own: Array, other: Array, room: Scratch, seat: Seat, ahead: int) -> Any:
     """Give each hand twice the weight that it beats, plus that which it ties. Return the total."""
-    total, mine, theirs = spread(0.0), _FIRST, _FIRST
+    total, mine, theirs = zeros(room.reach), _FIRST, _FIRST
     while True:
         rank, first = own[mine].rank, mine
         while other[theirs].rank < rank:
@@ -78,7 +77,7 @@ def _take_lanes(
     for column in range(0, other.present.shape[1], LANES):
         rows_to_lanes(room.reach, rows, first, column, lanes)
     for card in range(len(by_card)):
-        store(by_card, 0, card * LANES, spread(0.0))
+        store(by_card, 0, card * LANES, zeros(by_card))
 
 
 @step
@@ -89,20 +88,16 @@ def _first_present(ranked: Array) -> int:
     return first
 
 
-@kernel_with(_nrt=False)
-def settle_leaves(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
-    """Set each row's worth to what it earns at the leaves where it is the player's last."""
+@step
+def _settle_pairs(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
     own, opposing = seat.ranked[board], other.ranked[board]
     own, opposing = own[_first_present(own) :], opposing[_first_present(opposing) :]
     width, lanes = seat.present.shape[1], seat.leaves.shape[1]
-    for row in range(len(seat.entries) + seat.regrets.shape[1]):
-        for column in range(0, width, LANES):
-            store(room.worth, row, column, spread(0.0))
     for first in range(0, lanes, LANES):
         betting, calling = first < seat.bets, first + LANES > lanes - seat.calls
         _take_lanes(other, seat.leaves[1], first, room, room.arriving, room.by_card)
         next_board = (board + 1) * other.regrets[board].size + first * len(opposing)
-        total, folded = _sweep_ranks(own, opposing, room, other, next_board), spread(0.0)
+        total, folded = _sweep_ranks(own, opposing, room, other, next_board), zeros(room.reach)
         if betting:
             _take_lanes(other, seat.leaves[2], first, room, room.folding, room.folding_by_card)
             for place in range(len(opposing) - 1):
@@ -123,6 +118,38 @@ def settle_leaves(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
                 store(room.conceded, 0, hand.place, given_up * met)
             store(room.earned, 0, hand.place, earned)
         for column in range(0, width, LANES):
-            add_lanes_to_rows(room.worth, seat.leaves[0], first, column, room.earned)
+            lanes_to_rows(room.worth, seat.leaves[0], first, column, room.earned)
         for column in range(0, width if calling else 0, LANES):
-            add_lanes_to_rows(room.worth, seat.leaves[3], first, column, room.conceded)
+            lanes_to_rows(room.worth, seat.leaves[3], first, column, room.conceded)
+
+
+@step
+def _settle_one_deck(seat: Seat, room: Scratch) -> None:
+    """Both players' cards are in order of strength, and a card blocks only itself."""
+    reach, worth = room.reach, room.worth
+    for lane in range(seat.leaves.shape[1]):
+        own, shown, folds, concedes = seat.leaves[:, lane]
+        if own == len(worth) - 1:
+            continue
+        level, swing, taken, given_up = seat.stakes[:, lane]
+        total = folded = below = 0.0
+        for card in range(reach.shape[1]):
+            total += reach[shown, card]
+            folded += reach[folds, card]
+        for card in range(reach.shape[1]):
+            met, leaving = total - reach[shown, card], folded - reach[folds, card]
+            worth[own, card] = level * met + swing * (2 * below - met) + taken * leaving
+            worth[concedes, card] = given_up * met
+            below += reach[shown, card]
+
+
+@kernel_with(_nrt=False)
+def settle_leaves(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
+    """Set each row's worth to what it earns at the leaves where it is the player's last."""
+    for row in seat.leafless:
+        for column in range(0, seat.present.shape[1], LANES):
+            store(room.worth, row, column, zeros(room.worth))
+    if seat.ranked.size:
+        _settle_pairs(seat, other, board, room)
+    else:
+        _settle_one_deck(seat, room)

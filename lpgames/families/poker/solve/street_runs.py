@@ -1,4 +1,4 @@
-"""Run CFR on a hold'em spot until its gap is small enough, or until Ctrl-C."""
+"""Run CFR on a betting game until its gap is small enough, or until Ctrl-C."""
 
 import math
 import os
@@ -14,22 +14,22 @@ from lpgames.core.stopwatch import importing
 from lpgames.errors import TooLargeError, flag
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy
+from lpgames.families.poker.solve.street_arrays import PRECISIONS, Precision
 from lpgames.families.poker.solve.streets import BYTES_OF_THE_PROGRAM, entry_total, memory_needed
 from lpgames.numerics.saddle.attempts import cfr_fell_short, require_inexact
 
 if TYPE_CHECKING:
     from lpgames.families.poker.solve.street_cfr import StreetCfr
 
-POT_SHARE = 0.005
-"""By default the two gains add up to at most this share of the pot."""
+SOLVER = "discounted CFR"
 
-_FINEST_SHARE_IN_SIXTEEN_BITS = 5e-4
 _FIRST_CHECK = 20
 # The gap falls about as the iterations to this power, which says when to measure it next.
 _DECAY = 1.9
-# A run ends once doubling the iterations takes less than a tenth off the gap.
+# A run with no limit ends once doubling the iterations takes less than a tenth off the gap.
 _STALL_FROM, _STALL = 2000, 0.9
-_WORK_IN_CROSS_CHECK = 3e9
+# Work is iterations times entries, and an iteration costs so many entries more.
+_WORK_ON_ONE_STREET, _WORK_IN_CROSS_CHECK, _WORK_TO_START = 2e11, 3e9, 50_000
 _SECONDS_BETWEEN_NEWS = 3
 
 
@@ -42,13 +42,19 @@ class Reached(NamedTuple):
     interrupted: bool = False
 
 
-def require_memory(layout: Layout, limit: int | None, *, precise: bool) -> None:
+def precision_for(layout: Layout, pot_share: float) -> Precision:
+    """Take the least that reaches this gap. One street is small, and always gets the most."""
+    enough = (precision for precision in PRECISIONS if precision.finest <= pot_share)
+    return PRECISIONS[-1] if layout.streets == 1 else next(enough)
+
+
+def _require_memory(layout: Layout, limit: int | None, precision: Precision) -> None:
     """Refuse a spot that needs more than `limit` bytes, or than the machine has."""
     whose = f"the limit of {flag('memory')}"
     if limit is None:
         with suppress(AttributeError, ValueError):  # Windows does not say.
             limit, whose = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), "this machine"
-    if limit is not None and (needed := memory_needed(layout, precise=precise)) > limit:
+    if limit is not None and (needed := memory_needed(layout, precision)) > limit:
         raise TooLargeError(
             f"This spot needs about {needed / 1e6:,.0f} MB, and {whose} allows {limit / 1e6:,.0f}. "
             f"The program takes {BYTES_OF_THE_PROGRAM / 1e6:.0f} MB. Nearly all the rest holds the "
@@ -58,20 +64,24 @@ def require_memory(layout: Layout, limit: int | None, *, precise: bool) -> None:
         )
 
 
-def by_street_cfr(layout: Layout, locks: LockTable, attempt: Attempt) -> Iterator[Reached]:
-    """Propose the average whenever it seems to meet the tolerance."""
+def by_street_cfr(
+    layout: Layout, locks: LockTable, attempt: Attempt, pot_share: float
+) -> Iterator[Reached]:
+    """Propose the average whenever it seems to meet the tolerance, by default `pot_share`."""
     options, pot = attempt.options, float(layout.game.stakes)
     require_inexact(options)
     asked = None if attempt.second_opinion else options.tolerance
-    tolerance = POT_SHARE * pot if asked is None else asked
-    precise = tolerance < _FINEST_SHARE_IN_SIXTEEN_BITS * pot
-    require_memory(layout, options.memory, precise=precise)
-    most = _WORK_IN_CROSS_CHECK / entry_total(layout) if attempt.second_opinion else math.inf
+    tolerance = pot_share * pot if asked is None else asked
+    precision = precision_for(layout, tolerance / pot)
+    _require_memory(layout, options.memory, precision)
+    work = _WORK_ON_ONE_STREET if layout.streets == 1 else math.inf
+    work = _WORK_IN_CROSS_CHECK if attempt.second_opinion else work
+    most = work / (entry_total(layout) + _WORK_TO_START)
     with importing():
         from lpgames.families.poker.solve.street_cfr import WORKERS, StreetCfr
 
     with ThreadPoolExecutor(WORKERS) as pool:
-        solver = StreetCfr(layout, locks, pool, precise=precise)
+        solver = StreetCfr(layout, locks, pool, precision)
         try:
             for _ in _improve(solver, tolerance, pot, most):
                 yield Reached(solver.policy(), solver.iterations, tolerance)
@@ -101,11 +111,11 @@ def _improve(solver: "StreetCfr", target: float, pot: float, most: float) -> Ite
             if gap <= aim:
                 yield
                 aim = 0.95 * gap
-            if due >= milestone:
+            if due >= milestone and most == math.inf:
                 if best > _STALL * best_then or aim <= 0:
                     break
                 milestone, best_then = 2 * due, best
             growth = (gap / aim) ** (1 / _DECAY) if aim > 0 else 2
             growth = growth if growth < 1.2 else growth**0.6  # A far guess often overshoots.
-            due = math.ceil(due * min(max(growth, 1.04), 2))
+            due = math.ceil(min(due * min(max(growth, 1.04), 2), most))
     yield

@@ -1,4 +1,4 @@
-"""Lay a hold'em spot out for the kernels, with one board for all that differ only by suit."""
+"""Lay a betting game out for the kernels, with one board for all that differ only by suit."""
 
 import math
 from collections import Counter
@@ -12,8 +12,9 @@ from lpgames.catalog.range_game import RangeGame
 from lpgames.core.arrays import Array
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Layout, renamed
+from lpgames.families.poker.solve.street_arrays import Precision, padded
 
-_LANES = 16
+_CARDS_IN_HANDS = 4
 _BYTES_A_RANKED_HAND = 60
 BYTES_OF_THE_PROGRAM = 250_000_000
 
@@ -28,6 +29,8 @@ class Branch(NamedTuple):
 class Street(NamedTuple):
     """One street's lines. `decisions` is by player: position, row before, first row and count."""
 
+    street: int
+    spare_row: int
     entries: list[Branch]
     decisions: tuple[list[tuple[int, int, int, int]], ...]
     leaves: list[Branch]
@@ -37,10 +40,11 @@ class Street(NamedTuple):
 def street_plans(layout: Layout) -> list[Street]:
     """Number each player's rows, street by street."""
     tree, plans, entries = layout.game.tree, [], [Branch(-1, (0, 0))]
-    for street in range(layout.game.streets):
+    for street in range(layout.streets):
         starts = [tree[entry.position].children[0] for entry in entries] if street else [0]
         rows: dict[int, tuple[int, ...]] = {at: (line, line) for line, at in enumerate(starts)}
-        plan = Street(entries, ([], []), [], [])
+        spare_row = len(entries) + max(heights[street] for heights in layout.heights)
+        plan = Street(street, spare_row, entries, ([], []), [], [])
         for position, node in enumerate(tree):
             if node.street != street:
                 continue
@@ -85,7 +89,7 @@ def board_chances(layout: Layout, street: int) -> Array:
     counts = Counter(
         layout.locate(dealt)[0] for dealt in layout.runouts(street) if dealt[:-1] in before
     )
-    unseen = layout.game.unseen_cards - (street - 1)
+    unseen = len(layout.deck) - _CARDS_IN_HANDS - (street - 1)
     return np.array([counts[board] / unseen for board in range(len(counts))])
 
 
@@ -105,14 +109,11 @@ def entry_total(layout: Layout) -> int:
     return sum(math.prod(shape) for player in (0, 1) for shape in layout.shapes(player))
 
 
-def memory_needed(layout: Layout, *, precise: bool = False) -> int:
-    """Estimate the most bytes in use while a spot is solved and checked.
-
-    A regret takes four bytes, and an entry of the average two, or four if it is `precise`.
-    """
-    total = BYTES_OF_THE_PROGRAM
-    for player in (0, 1):
-        for boards, rows, hands in layout.shapes(player):
-            padded = hands + -hands % _LANES
-            total += boards * padded * (rows * (8 if precise else 6) + _BYTES_A_RANKED_HAND)
-    return total
+def memory_needed(layout: Layout, precision: Precision) -> int:
+    """Estimate the most bytes in use while a spot is solved and checked."""
+    an_entry = np.dtype(precision.numbers).itemsize + np.dtype(precision.average).itemsize
+    return BYTES_OF_THE_PROGRAM + sum(
+        boards * padded(hands) * (rows * an_entry + _BYTES_A_RANKED_HAND)
+        for player in (0, 1)
+        for boards, rows, hands in layout.shapes(player)
+    )

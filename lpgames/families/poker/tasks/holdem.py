@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lpgames.catalog.holdem import STREETS, Holdem
-from lpgames.core import progress
 from lpgames.core.claims import Policy, Strategy
 from lpgames.core.family import Attempt
 from lpgames.core.numbers import as_fraction
@@ -22,7 +21,7 @@ from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_claims import read_runout_strategies
 from lpgames.families.poker.model.runout_strategy import Layout, Outlook, RunoutStrategy
 from lpgames.families.poker.model.strategy_store import STORE_NAME, write_store
-from lpgames.families.poker.solve.street_runs import Reached, by_street_cfr
+from lpgames.families.poker.solve.street_runs import SOLVER, Reached, by_street_cfr, precision_for
 from lpgames.families.poker.solve.streets import entry_total, memory_needed, symmetric_layout
 from lpgames.families.poker.views.holdem import views
 
@@ -30,6 +29,9 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from lpgames.families.poker.verify.runouts import RunoutVerifier
+
+POT_SHARE = 0.005
+"""By default the two gains add up to at most this share of the pot."""
 
 _EVIDENCE = "Each player's best response was computed from the rules, over every runout."
 _RAKED = "With rake the game is not constant sum, so there are no bounds on the value."
@@ -59,33 +61,21 @@ class HoldemSpot:
 
     def by_cfr(self, attempt: Attempt) -> Iterator[Reached]:
         """Propose ever better profiles."""
-        return by_street_cfr(self._layout, self._locks, attempt)
+        return by_street_cfr(self._layout, self._locks, attempt, POT_SHARE)
 
-    def certify(self, reached: Reached) -> Proof | Verdict:
-        """Check a profile. After Ctrl-C any gap passes, and is the tolerance from then on."""
-        policy, iterations, tolerance, interrupted = reached
-        if interrupted:
-            progress.log.info("Stopped. Checking what has been reached; Ctrl-C again discards it.")
-        try:
-            slack = math.inf if interrupted else tolerance - 2 * self._verifier.rounding
-            verdict, outlook = self._verifier.check(dict(enumerate(policy)), slack)
-        except KeyboardInterrupt:
-            if interrupted:
-                raise
-            return self.certify(reached._replace(interrupted=True))
+    def certify_cfr(self, reached: Reached) -> Proof | Verdict:
+        """Check what CFR has reached."""
+        policy, slack = reached.policy, reached.tolerance - 2 * self._verifier.rounding
+        verdict, outlook = self._verifier.check(dict(enumerate(policy)), slack)
         for strategy in policy:
             strategy.outlook = outlook
-        if interrupted:
-            tolerance = max(tolerance, 1.000001 * float(verdict.nash_conv or 0))
-        verdict = replace(verdict, tolerance=tolerance)
+        verdict = replace(verdict, tolerance=reached.tolerance)
         gains = [float(gain) for gain in verdict.gains or ()]
         evidence = _EVIDENCE
         if self._game.constant_sum is None and gains:
             evidence += f" Player 1 could gain {gains[0]:.3g} and player 2 {gains[1]:.3g}. {_RAKED}"
-        details = {"solver": "discounted CFR", "iterations": iterations, "gains": gains}
-        return Proof.of(
-            verdict, policy, evidence, exact=False, details=details, interrupted=interrupted
-        )
+        details = {"solver": SOLVER, "iterations": reached.iterations, "gains": gains}
+        return Proof.of(verdict, policy, evidence, exact=False, details=details)
 
     def views(self, policy: Policy) -> Views:
         """Give the first street's tables, and the store of all the streets."""
@@ -145,7 +135,8 @@ class HoldemSpot:
             )
             size[f"decisions on the {name}"] = f"{nodes:,}{boards * bool(street)}"
         size["probabilities stored"] = entry_total(layout)
-        size["memory"] = f"about {memory_needed(layout) / 1e6:,.0f} MB"
+        memory = memory_needed(layout, precision_for(layout, POT_SHARE))
+        size["memory"] = f"about {memory / 1e6:,.0f} MB"
         first = [node for node in game.tree if node.player is not None and not node.street]
         for node in first[:_LINES_SHOWN]:
             size[f"at {node.line or 'start'}"] = (

@@ -35,11 +35,6 @@ class Explorer:
         self.game, self.policy, self.layout = game, (read[0], read[1]), read[0].layout
         self.apart = self.layout.apart.astype(float)
         self.largest = [max(listed.weights) for listed in game.hand_lists]
-        self.weights = []
-        for listed, largest in zip(game.hand_lists, self.largest, strict=True):
-            self.weights.append(
-                np.array([weight / largest for weight in listed.weights], dtype=float)
-            )
         self._boards: dict[tuple[int, Dealt], Array] = {}
         self._ranks: dict[Dealt, tuple[Array, Array]] = {}
         self._leads: dict[frozenset[int], Floats] = {}
@@ -141,7 +136,7 @@ class LineView:
         ]
         self._present = [explorer.layout.unblocked(player, dealt) for player in (0, 1)]
         self._arriving = [
-            w * present for w, present in zip(explorer.weights, self._present, strict=True)
+            w * present for w, present in zip(explorer.layout.weights, self._present, strict=True)
         ]
         self._deals = float(self._arriving[0] @ explorer.apart @ self._arriving[1])
         at = 0

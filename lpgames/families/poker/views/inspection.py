@@ -9,7 +9,6 @@ from lpgames.catalog.betting import BettingGame
 from lpgames.catalog.holdem import Holdem
 from lpgames.catalog.range_game import RangeGame
 from lpgames.core.claims import Policy
-from lpgames.core.family import Problem
 from lpgames.core.inspections import Inspection, Query
 from lpgames.errors import InputError
 from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy
@@ -20,9 +19,8 @@ from lpgames.families.poker.views.tables import ProfileTables
 from lpgames.reporting.hand_nodes import inspect_node
 
 
-def inspect(problem: Problem, query: Query) -> Inspection:
+def inspect(game: BettingGame, query: Query) -> Inspection:
     """Answer from hold'em's store, or from the other games' CSV file."""
-    game: BettingGame = problem.game_as(BettingGame)  # type: ignore[type-abstract]
     if isinstance(game, Holdem):
         return Lines(game, read_store(game, query.folder / STORE_NAME)).inspect(query)
     if isinstance(game, RangeGame):

@@ -1,0 +1,108 @@
+"""Solve and judge a game of one street without rake, in fractions where that is needed."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lpgames.catalog.betting import BettingGame
+from lpgames.core.claims import Policy, Strategy
+from lpgames.core.family import Attempt
+from lpgames.core.proofs import BEST_RESPONSES, Proof, Views
+from lpgames.core.results import Verdict
+from lpgames.core.stopwatch import importing
+from lpgames.core.tolerances import CFR_SHARE
+from lpgames.families.poker.model import hand_strategies
+from lpgames.families.poker.model.hand_strategies import HandStrategy
+from lpgames.families.poker.model.locks import LockTable
+from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy, as_shares
+from lpgames.families.poker.solve.street_runs import SOLVER, Reached, by_street_cfr
+from lpgames.families.poker.verify.best_responses import BettingVerifier
+from lpgames.families.poker.views.overview import views
+
+if TYPE_CHECKING:
+    from lpgames.families.poker.solve.candidates import PokerSolver
+
+_LEAST_SHARE = 1e-15
+
+
+class OneStreet:
+    """One game and its lock."""
+
+    def __init__(self, game: BettingGame, lock: Mapping[int, Strategy] | None) -> None:
+        self._game, self._lock = game, lock
+
+    @cached_property
+    def _locks(self) -> dict[int, hand_strategies.Lock]:
+        return hand_strategies.read_locks(self._game, self._lock)
+
+    @cached_property
+    def _verifier(self) -> BettingVerifier:
+        return BettingVerifier(self._game, self._locks)
+
+    @cached_property
+    def lp(self) -> "PokerSolver":
+        """The solver of the linear program."""
+        with importing():
+            from lpgames.families.poker.solve.candidates import PokerSolver
+
+        return PokerSolver(self._game, self._locks)
+
+    def by_cfr(self, attempt: Attempt) -> Iterator[Reached]:
+        """Propose ever better profiles."""
+        hand_strategies.cell_count(self._game)
+        locks = LockTable(self._game, self._lock)
+        return by_street_cfr(Layout(self._game), locks, attempt, CFR_SHARE)
+
+    def certify_cfr(self, reached: Reached) -> Proof | Verdict:
+        """Check what CFR has reached."""
+        return self.certify(self._tidied(reached.policy), SOLVER, reached.tolerance)
+
+    def _tidied(self, policy: tuple[RunoutStrategy, ...]) -> tuple[HandStrategy, ...]:
+        """Finish averages as the LP's plans are finished, so that like hands play alike."""
+        with importing():
+            from lpgames.families.poker.solve.form import betting_form
+
+        form, plans = betting_form(self._game, self._locks), []
+        for strategy, side in zip(policy, form.sides, strict=True):
+            plan = np.ones((side.shape[0], len(side.groups.of_hand)))
+            weights = np.vstack([plan[:1], strategy.weights[0][0]])
+            for choice in side.choices:
+                shares = as_shares(weights[choice.sequences])
+                plan[choice.sequences] = plan[choice.parent] * shares * (shares > _LEAST_SHARE)
+            totals = [np.bincount(side.groups.of_hand, row) for row in plan]
+            plans.append(np.array(totals) * side.float_weights / side.groups.sizes)
+        moves = enumerate(form.moves(tuple(plans)))
+        return tuple(HandStrategy(self._game, player, own) for player, own in moves)
+
+    def certify(
+        self, policy: tuple[HandStrategy, ...], solver: str, tolerance: float
+    ) -> Proof | Verdict:
+        """Check a solver's profile."""
+        exact, rounding = policy[0].moves.dtype == object, self._verifier.rounding
+        in_fractions = exact or 4 * rounding > tolerance or rounding == np.inf
+        # The bounds are widened by the rounding, and must still be within the tolerance.
+        slack = tolerance if in_fractions else tolerance - 2 * rounding
+        verdict = self._verifier.check(dict(enumerate(policy)), tolerance=slack, exact=in_fractions)
+        return Proof.of(verdict, policy, BEST_RESPONSES, exact=exact, details={"solver": solver})
+
+    def views(self, policy: Policy) -> Views:
+        """Give the tables by card, or by node and class."""
+        return views(self._game, policy)
+
+    def check(
+        self, strategies: Mapping[int, Strategy], tolerance: float | None, player: int | None
+    ) -> Verdict:
+        """Judge a profile, or find what the strategy of `player` guarantees."""
+        return self._verifier.check(strategies, tolerance=tolerance, player=player)
+
+    def uniform_strategy(self, player: int) -> HandStrategy:
+        """Make the strategy in which every action is as likely."""
+        return hand_strategies.uniform_strategy(self._game, player)
+
+    def size(self) -> dict[str, int | str]:
+        """Count the information sets."""
+        hands = [len(listed.names) for listed in self._game.hand_lists]
+        acting = (node.player for node in self._game.tree if node.player is not None)
+        return {"information sets": sum(hands[player] for player in acting)}
