@@ -83,6 +83,14 @@ def nonzeros(entries: Sequence[Rational] | Array) -> Vector:
     return {place: mpq(entry) for place, entry in enumerate(entries) if entry}
 
 
+def clipped_floats(numbers: Sequence[Rational] | Array, largest: float) -> Floats:
+    """Round numbers to floats, and cut them down to `largest` in size."""
+    try:
+        return np.array(list(map(float, numbers))).clip(-largest, largest)
+    except OverflowError:
+        return np.array([float(max(-largest, min(number, largest))) for number in numbers])
+
+
 class Point(NamedTuple):
     """The level of each variable, and the price of each row."""
 

@@ -29,7 +29,7 @@ _CONTRACTION = 0.25
 """Steps are sized so that Newton's second correction is about this share of its first."""
 
 
-class Landing(NamedTuple):
+class Correction(NamedTuple):
     """A point on the curve, its unit tangent, the determinant's sign, and how hard it was."""
 
     point: Floats
@@ -46,7 +46,7 @@ def follow(system: System, start: Floats, most_steps: int) -> Iterator[Floats]:
     >>> bool(min(x for x, _ in follow(circle, np.array([1.0, 0.0]), 30)) < -0.99)
     True
     """
-    here, length = land(system, start, np.eye(1, len(start), len(start) - 1)[0]), 0.1
+    here, length = correct(system, start, np.eye(1, len(start), len(start) - 1)[0]), 0.1
     if here is None:
         return
     yield here.point
@@ -62,17 +62,19 @@ def follow(system: System, start: Floats, most_steps: int) -> Iterator[Floats]:
             return
 
 
-def _step(system: System, here: Landing, length: float) -> Landing | None:
+def _step(system: System, here: Correction, length: float) -> Correction | None:
     sizes = 1 + abs(here.point)
     heading = here.tangent / sizes
-    if there := land(system, here.point + length * here.tangent, heading / sizes):
+    if there := correct(system, here.point + length * here.tangent, heading / sizes):
         onward = there.tangent / sizes
         return there if onward @ heading > _LEAST_COSINE * np.linalg.norm(onward) else None
     return None
 
 
 @np.errstate(all="ignore")
-def land(system: System, point: Floats, normal: Floats, within: float = _SETTLED) -> Landing | None:
+def correct(
+    system: System, point: Floats, normal: Floats, within: float = _SETTLED
+) -> Correction | None:
     """Go from `point` to the curve, at a right angle to `normal`. Give None if it is too far.
 
     The last correction is below `within`, beside the size of each unknown, or down to rounding.
@@ -97,7 +99,7 @@ def land(system: System, point: Floats, normal: Floats, within: float = _SETTLED
         if size < within or stalled:
             flips = (swaps != np.arange(len(swaps))).sum() + (factors.diagonal() < 0).sum()
             tangent = solved[:, 1] / np.linalg.norm(solved[:, 1] / (1 + abs(point)))
-            return Landing(point, tangent, int(flips % 2), strain)
+            return Correction(point, tangent, int(flips % 2), strain)
     return None
 
 

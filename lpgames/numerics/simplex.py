@@ -4,8 +4,8 @@ That basis is usually optimal, so one exact elimination finishes the job. Where 
 misled HiGHS, exact pivots go on from there; Bland's rule on stalls makes them end.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Literal
 
@@ -17,7 +17,7 @@ from lpgames.core.exact import Rational
 from lpgames.core.stopwatch import importing
 from lpgames.errors import CertificationError
 from lpgames.numerics.elimination import Factors, Vector, dot, subtract
-from lpgames.numerics.lp import Program, nonzeros
+from lpgames.numerics.lp import Program, clipped_floats, nonzeros
 
 _PIVOTS_BETWEEN_FACTORINGS = 40
 _STALLS_BEFORE_BLAND = 30
@@ -69,14 +69,12 @@ def float_basis(program: Program, method: str = "simplex") -> list[int]:
     with importing():
         import highspy
 
-    def floats(numbers: Iterable[Rational]) -> list[float]:
-        return [float(min(max(n, -_LARGEST_FOR_HIGHS), _LARGEST_FOR_HIGHS)) for n in numbers]
-
+    floats = partial(clipped_floats, largest=_LARGEST_FOR_HIGHS)
     width, height = len(program.columns), len(program.limits)
     model = highspy.HighsLp()
     model.num_col_, model.num_row_ = width, height
-    model.col_cost_ = floats(-gain for gain in program.objective)
-    limits = np.array(floats(program.limits))
+    model.col_cost_ = -floats(program.objective)
+    limits = floats(program.limits)
     model.col_lower_, model.col_upper_ = program.floors, np.full(width, np.inf)
     model.row_lower_, model.row_upper_ = np.where(program.is_equation, limits, -np.inf), limits
     model.a_matrix_.start_ = np.cumsum([0, *map(len, program.columns)])

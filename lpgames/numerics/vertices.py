@@ -12,7 +12,7 @@ from functools import reduce
 from operator import and_, mul
 from typing import Any, NamedTuple, TypeAlias
 
-from lpgames.errors import TooLargeError
+from lpgames.errors import TooLargeError, flag
 
 MOST_VERTICES = 150_000
 
@@ -39,7 +39,7 @@ def too_large(limit: str) -> TooLargeError:
     """Build the refusal of a list that would pass `limit`."""
     return TooLargeError(
         f"Listing all equilibria of this game passes the limit of {limit}. "
-        "Leave out --all to get one."
+        f"Leave out {flag('all_equilibria')} to get one."
     )
 
 

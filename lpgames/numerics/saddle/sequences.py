@@ -61,6 +61,14 @@ class Sequences:
             total[self.parent[index]] += total[best[index]]
         return best
 
+    def best_plan(self, worth: Sequence[Any]) -> list[int]:
+        """List the sequences that a pure best reply to `worth` plays."""
+        made = {0}
+        for parent, move in zip(self.parent, self.best_moves(worth), strict=True):
+            if parent in made:
+                made.add(move)
+        return sorted(made)
+
     def behaviour(
         self, plan: Sequence[Any], worth: Sequence[Any] | None = None
     ) -> dict[Hashable, dict[Action, Number]]:
@@ -70,14 +78,14 @@ class Sequences:
         """
         otherwise = self.first if worth is None else self.best_moves(worth)
         number = float if isinstance(plan[0], float) else as_fraction
-        strategy = {}
+        strategy, never, always = {}, number(0), number(1)
         for index, (key, actions) in enumerate(zip(self.infosets, self.actions, strict=True)):
             moves = range(*self.first[index : index + 2])
             weights = [max(plan[move], 0) for move in moves]
             if total := sum(weights):
-                shares = [number(weight / total) if weight else number(0) for weight in weights]
+                shares = [number(weight / total) if weight else never for weight in weights]
             else:
-                shares = [number(int(move == otherwise[index])) for move in moves]
+                shares = [always if move == otherwise[index] else never for move in moves]
             strategy[key] = dict(zip(actions, shares, strict=True))
         return strategy
 

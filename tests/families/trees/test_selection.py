@@ -14,7 +14,7 @@ import lpgames
 from lpgames.catalog.table import TableGame, as_table, numbered
 from lpgames.errors import CertificationError, UnsupportedError
 from lpgames.families.trees.model.reduction import Reduction, Removal
-from lpgames.families.trees.solve.max_entropy import Spread
+from lpgames.families.trees.solve.max_entropy import EntropyMaximum
 from lpgames.families.trees.tasks import selection
 from lpgames.families.trees.verify.dominance import confirm_reduction
 
@@ -137,8 +137,11 @@ def test_an_equilibrium_of_less_entropy_fails():
 
 def test_a_mix_of_less_entropy_never_leaves(monkeypatch):
     half, prices = mpq(1, 2), np.array([mpq(0)] * 3)
-    spreads = [Spread(np.array([half, 0, half]), prices[:2]), Spread(np.array([half] * 2), prices)]
-    monkeypatch.setattr(selection, "max_entropy_mixes", lambda *_: spreads)
+    maxima = [
+        EntropyMaximum(np.array([half, 0, half]), prices[:2]),
+        EntropyMaximum(np.array([half] * 2), prices),
+    ]
+    monkeypatch.setattr(selection, "max_entropy_mixes", lambda *_: maxima)
     with pytest.raises(CertificationError, match="Player 1's entropy"):
         lpgames.solve(TWINS, method="max-entropy")
 

@@ -17,7 +17,7 @@ from lpgames.catalog.cards import CLASS_COMBINATIONS, CLASSES, RANKS
 from lpgames.catalog.equities import BOARDS, deal_counts, triple_counts, win_counts
 from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.compiled import kernel, step
-from lpgames.errors import InputError
+from lpgames.errors import InputError, flag
 
 FORMAT = 1
 THREE_WAY_FILE = Path(__file__).with_name("three_way.npz")
@@ -75,7 +75,7 @@ def stored(name: str) -> Array:
         if file["format"] != FORMAT:
             raise InputError(
                 f"{THREE_WAY_FILE} has format {file['format']}, not {FORMAT}. "
-                "Rebuild it with: lpgames equities --three-way"
+                f"Rebuild it with: lpgames equities {flag('three_way')}"
             )
         return np.asarray(file[name])
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from lpgames.catalog.cards import CLASSES
 from lpgames.core.arrays import Array, Floats, Ints
-from lpgames.core.compiled import kernel_with
+from lpgames.core.compiled import kernel, kernel_with
 from lpgames.core.progress import task
 from lpgames.families.push_fold.model import showdowns
 from lpgames.families.push_fold.model.showdowns import ORDERS, reordered, sample_three_way, triples
@@ -62,7 +62,7 @@ def spread_table() -> Array:
     return table
 
 
-@kernel_with()
+@kernel
 def _spread(sample: Array, sets: Ints, seatings: Ints, places: Ints, table: Array) -> None:
     for seating in range(len(seatings)):
         first, second = sets[seatings[seating, 0]], sets[seatings[seating, 1]]

@@ -77,7 +77,7 @@ class TreeChecks:
 
     def require_same_actions(self, state: State, turn: Decision, known: Sequence[Action]) -> None:
         """Refuse a node whose actions differ from those of its information set."""
-        if turn.actions is not known and set(turn.actions) != set(known):
+        if tuple(turn.actions) != known and set(turn.actions) != set(known):
             fault = (
                 f"the actions are {list(turn.actions)}, but elsewhere in the information set "
                 f"{turn.infoset!r} they are {list(known)}"

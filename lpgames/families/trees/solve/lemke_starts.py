@@ -51,25 +51,20 @@ def best_sequences(
     size, generator = sum(len(own) - 1 for own in players), random.Random(seed)
     work = 0
     if size > _ALWAYS_EXACT:
-        work = yield from _Starts(players, payoffs, floors, float, generator).repeat()
+        work = yield from _ComplementarityProblem(
+            players, payoffs, floors, float, generator
+        ).repeat()
     # Rationals mend rounding. They are no help with paths that were too long even for floats.
     if size <= _MOST_FOR_EXACT and work < MOST_FLOAT_WORK:
         with task("Exact pivots"):
-            _, best = _Starts(players, payoffs, floors, mpq, generator).follow(0, MOST_EXACT_WORK)
+            _, best = _ComplementarityProblem(players, payoffs, floors, mpq, generator).follow(
+                0, MOST_EXACT_WORK
+            )
         if best:
             yield best
 
 
-def pure_plan(own: Sequences, moves: Sequence[int]) -> list[int]:
-    """List the sequences that are played, given one move for each information set."""
-    made = {0}
-    for parent, move in zip(own.parent, moves, strict=True):
-        if parent in made:
-            made.add(move)
-    return sorted(made)
-
-
-class _Starts:
+class _ComplementarityProblem:
     """States the problem with a pair of variables for each sequence but the empty ones.
 
     For a default, `w` is its weight above its floor, and `z` how far it falls short of the best.

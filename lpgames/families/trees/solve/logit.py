@@ -18,7 +18,7 @@ from lpgames.core.progress import task
 from lpgames.core.stopwatch import importing
 from lpgames.errors import CertificationError
 from lpgames.families.trees.solve.agent_form import AgentForm
-from lpgames.numerics.paths import follow, land
+from lpgames.numerics.paths import correct, follow
 
 SHARPEST = 1e11
 """The rationality, in usual payoff differences, at which floats run out of digits."""
@@ -74,11 +74,11 @@ class Branch:
         """Give the point that lies `share` of the way between two neighbours, to full precision."""
         chord = after - before
         normal = chord / (1 + abs(before)) ** 2
-        landing = land(
+        corrected = correct(
             self._equations, before + share * chord, normal / abs(normal).max(), _EXACTLY
         )
         # Newton's method fails just where two branches cross, and there the neighbours are close.
-        return landing.point if landing else before + share * chord
+        return corrected.point if corrected else before + share * chord
 
     def up_to(self, rationality: float) -> list[Floats]:
         """List the points until the branch first has this rationality, in the game's unit."""

@@ -33,14 +33,14 @@ _floats = np.frompyfunc(mpfr, 1, 1)
 _logarithms = np.frompyfunc(gmpy2.log, 1, 1)
 
 
-class Spread(NamedTuple):
+class EntropyMaximum(NamedTuple):
     """A player's mix, and the prices of the opponent's strategies that bound its entropy."""
 
     mix: Array
     prices: Array
 
 
-def max_entropy_mixes(payoffs: Array, backend: lp.Backend) -> list[Spread]:
+def max_entropy_mixes(payoffs: Array, backend: lp.Backend) -> list[EntropyMaximum]:
     """Give both players' mixes, for the row player's `payoffs`.
 
     >>> twins = mpq(1) * np.array([[1, -1], [1, -1], [-1, 1]], dtype=object)
@@ -49,11 +49,11 @@ def max_entropy_mixes(payoffs: Array, backend: lp.Backend) -> list[Spread]:
     """
     scaled, unit = unit_range(payoffs)
     rows, columns, value = _inner_equilibrium(scaled, backend)
-    spreads = []
+    maxima = []
     for edges, own, other in ((scaled - value, rows, columns), (value - scaled.T, columns, rows)):
-        mix, logarithms = _most_even(edges, own, other)
-        spreads.append(Spread(mix, _prices(edges, logarithms, backend) / unit))
-    return spreads
+        mix, logarithms = _max_entropy(edges, own, other)
+        maxima.append(EntropyMaximum(mix, _prices(edges, logarithms, backend) / unit))
+    return maxima
 
 
 def _inner_equilibrium(payoffs: Array, backend: lp.Backend) -> tuple[Array, Array, mpq]:
@@ -78,7 +78,7 @@ def _inner_equilibrium(payoffs: Array, backend: lp.Backend) -> tuple[Array, Arra
     return inner[:height], inner[height:-1], optimum.value
 
 
-def _most_even(edges: Array, inner: Array, other: Array) -> tuple[Array, Array]:
+def _max_entropy(edges: Array, inner: Array, other: Array) -> tuple[Array, Array]:
     """Give the best mix with ``mix . edges >= 0``, and its logarithms before rounding."""
     used = np.flatnonzero(inner)
     tight, loose = edges[used][:, other != 0].T, edges[used][:, other == 0].T
@@ -93,7 +93,7 @@ def _most_even(edges: Array, inner: Array, other: Array) -> tuple[Array, Array]:
             )
         if directions.size:
             walls = np.vstack([np.eye(len(used), dtype=object), loose])
-            shares, peak = _summit(inner[used], directions, walls)
+            shares, peak = _maximise_entropy(inner[used], directions, walls)
     mix, logarithms = np.full(len(inner), mpq(0)), np.full(len(inner), mpq(_LOG_OF_ZERO))
     mix[used], logarithms[used] = shares, [mpq(gmpy2.log(share)) for share in peak]
     return mix, logarithms
@@ -124,7 +124,7 @@ def _null_space(matrix: Array) -> Array:
     return basis
 
 
-def _summit(start: Array, directions: Array, walls: Array) -> tuple[Array, Array]:
+def _maximise_entropy(start: Array, directions: Array, walls: Array) -> tuple[Array, Array]:
     """Maximise entropy where ``walls . mix >= 0``. Give simple fractions, and the point itself."""
     # Measuring from here makes the coordinates probabilities, which round to simple fractions.
     own = [np.flatnonzero(column)[-1] for column in directions.T]
@@ -132,7 +132,7 @@ def _summit(start: Array, directions: Array, walls: Array) -> tuple[Array, Array
     slopes, room = walls.dot(directions), walls.dot(start)
     sizes = [abs(float(gmpy2.log2(abs(entry)))) for entry in [*slopes.flat, *room] if entry]
     with gmpy2.context(precision=320 + 6 * int(max(sizes))):
-        steps = _climb(_floats(slopes), _floats(room), len(start))
+        steps = _central_path(_floats(slopes), _floats(room), len(start))
     place = start[own] + np.array([mpq(step) for step in steps])
     peak = origin + directions.dot(place)
     for digits in (2, 4, 8, 16, 32, 64, 128):
@@ -143,7 +143,7 @@ def _summit(start: Array, directions: Array, walls: Array) -> tuple[Array, Array
     return peak, peak
 
 
-def _climb(slopes: Array, room: Array, played: int) -> Array:
+def _central_path(slopes: Array, room: Array, played: int) -> Array:
     """Follow the central path by primal-dual Newton steps. The first walls are probabilities."""
     place, prices = np.full(slopes.shape[1], mpfr(0)), 1 / room
     with task("Raising the entropy") as advance:

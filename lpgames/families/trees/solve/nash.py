@@ -7,17 +7,18 @@ are solved, and the plans tested, in rationals.
 """
 
 from collections.abc import Collection, Sequence
-from fractions import Fraction
 from itertools import chain, product
 
 import numpy as np
 from gmpy2 import mpq
 
 from lpgames.catalog.table import TableGame
+from lpgames.core.arrays import Ints
 from lpgames.core.claims import Policy
-from lpgames.core.exact import Rational, rationals
+from lpgames.core.exact import rationals
 from lpgames.errors import TooLargeError, flag
-from lpgames.families.trees.solve.lemke_starts import Payoffs, best_sequences, pure_plan
+from lpgames.families.trees.model.mixes import pure_mixes, table_policy
+from lpgames.families.trees.solve.lemke_starts import Payoffs, best_sequences
 from lpgames.families.trees.solve.sequence_form import SequenceForm, table_sequences
 from lpgames.numerics.elimination import Factors, Vector, dot, subtract
 from lpgames.numerics.saddle.programs import constraint_rows
@@ -65,20 +66,23 @@ def nash_policy(
 
 def table_equilibrium(table: TableGame, *, seed: int = 0) -> Policy:
     """Give the pure equilibrium of largest total payoff, or else the end of Lemke's path."""
-    first, second = table.payoffs
-    stable = (first == first.max(axis=0)) & (second == second.max(axis=1, keepdims=True))
-    if stable.any():
-        cell = np.argwhere(stable)[(first[stable] + second[stable]).argmax()].tolist()
-        return tuple(
-            {table.start(): {name: Fraction(name == names[chosen]) for name in names}}
-            for names, chosen in zip(table.labels, cell, strict=True)
-        )
-    if first.size > MOST_CELLS:
+    if len(cells := pure_equilibria(table)):
+        return table_policy(table, pure_mixes(table, cells[0]))
+    if table.payoffs[0].size > MOST_CELLS:
         raise TooLargeError(
             "This table has no pure equilibrium, and the limit for a mixed one is "
             f"{MOST_CELLS:,} cells."
         )
     return nash_policy(table_form(table), seed=seed)
+
+
+def pure_equilibria(table: TableGame) -> Ints:
+    """List the cells where nobody gains by deviating, the largest total payoff first."""
+    stable = np.ones(table.payoffs.shape[1:], dtype=bool)
+    for player, payoffs in enumerate(table.payoffs):
+        stable &= payoffs == payoffs.max(axis=player, keepdims=True)
+    totals = table.payoffs[:, stable].sum(axis=0)
+    return np.argwhere(stable)[np.argsort(-totals, kind="stable")]
 
 
 def table_form(table: TableGame) -> SequenceForm:
@@ -112,7 +116,7 @@ def policy_at(
     policy = []
     for own, rows, plan, other in zip(players, payoffs, plans, plans[::-1], strict=True):
         worth = [dot(row, other) for row in rows]
-        if dot(plan, dict(enumerate(worth))) < _best_payoff(own, worth):
+        if dot(plan, dict(enumerate(worth))) < sum(worth[move] for move in own.best_plan(worth)):
             return None
         policy.append(own.behaviour([plan.get(s, mpq(0)) for s in range(len(own))], worth))
     return tuple(policy)
@@ -155,7 +159,3 @@ def equalising_plans(
         plans.append({played[place]: solved[place] for place in solved if place < len(played)})
         subtract(plans[-1], -1, floor)
     return plans
-
-
-def _best_payoff(own: Sequences, worth: list[Rational]) -> Rational:
-    return sum(worth[move] for move in pure_plan(own, own.best_moves(worth)))

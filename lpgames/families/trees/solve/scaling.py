@@ -11,10 +11,11 @@ from statistics import median_high
 import numpy as np
 
 from lpgames.catalog.table import TableGame
-from lpgames.core.arrays import Bools, Floats
+from lpgames.core.arrays import Floats
 from lpgames.core.exact import Rational, rational, rationals
 from lpgames.core.walking import without_garbage_collection
 from lpgames.families.trees.solve.sequence_form import SequenceForm, table_sequences
+from lpgames.numerics.lp import clipped_floats
 from lpgames.numerics.saddle.bilinear import Bilinear, Entries
 from lpgames.numerics.saddle.sequences import Sequences, sparse_matrix
 
@@ -42,18 +43,19 @@ def from_sequences(form: SequenceForm) -> Bilinear:
     offset = _median_payoff(sample)
     scale = median_high(_distances(sample, offset) or [max(_distances(cells, offset), default=1)])
     entries, removed = centred(offset, scale), offset
-    floats = _clipped(entries)
+    floats = clipped_floats(entries, _LARGEST)
     matrix = sparse_matrix(floats, places, shape)
 
-    in_play = _sensible(first, matrix @ _uniform(second))[places[0]]
-    in_play &= _sensible(second, -matrix.T @ _uniform(first))[places[1]]
+    # Sensible play is a best reply to an opponent who moves at random.
+    in_play = np.isin(places[0], first.best_plan((matrix @ _uniform(second)).tolist()))
+    in_play &= np.isin(places[1], second.best_plan((-matrix.T @ _uniform(first)).tolist()))
     met = _likely([cells[index] for index in np.flatnonzero(in_play)])
     offset = _median_payoff(met)
     nearest = min(_distances(sample, offset), default=scale)
     met_scale = median_high(_distances(met, offset) or [nearest])
     if met_scale * _MISLED < scale or abs(floats[in_play]).min() > _MISLED:
         entries, scale, removed = centred(offset, met_scale), met_scale, offset
-        matrix = sparse_matrix(_clipped(entries), places, shape)
+        matrix = sparse_matrix(clipped_floats(entries, _LARGEST), places, shape)
     matrix.eliminate_zeros()
 
     def exact_entries() -> Entries:
@@ -78,26 +80,11 @@ def _distances(cells: Cells, offset: Rational) -> list[Rational]:
     return [distance for cell in cells if (distance := abs(cell[1] - offset * cell[0]))]
 
 
-def _clipped(numbers: list[Rational]) -> Floats:
-    try:
-        return np.array(list(map(float, numbers))).clip(-_LARGEST, _LARGEST)
-    except OverflowError:
-        return _clipped([max(-_LARGEST, min(number, _LARGEST)) for number in numbers])
-
-
 def _uniform(player: Sequences) -> Floats:
     plan = np.ones(len(player))
     for parent, start, stop in zip(player.parent, player.first, player.first[1:], strict=False):
         plan[start:stop] = plan[parent] / (stop - start)
     return plan
-
-
-def _sensible(player: Sequences, worth: Floats) -> Bools:
-    """Mark the sequences of a best reply to `worth`."""
-    played = np.arange(len(player)) == 0
-    for parent, move in zip(player.parent, player.best_moves(worth.tolist()), strict=True):
-        played[move] = played[parent]
-    return np.asarray(played)
 
 
 def from_table(game: TableGame) -> Bilinear:

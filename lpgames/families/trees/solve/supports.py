@@ -13,7 +13,7 @@ from itertools import combinations, product
 import numpy as np
 
 from lpgames.catalog.table import TableGame, numbered
-from lpgames.core.arrays import Bools, Floats, Ints
+from lpgames.core.arrays import Bools, Floats
 from lpgames.core.exact import rationals
 from lpgames.core.numbers import as_fraction
 from lpgames.errors import TooLargeError
@@ -29,15 +29,6 @@ _STARTS_FOR_POLYNOMIALS = 80
 _STEPS = 60
 _APART = 1e-4
 _IN_PLAY = 1e-6
-
-
-def pure_equilibria(table: TableGame) -> Ints:
-    """List the cells where nobody gains by deviating, the largest total payoff first."""
-    stable = np.ones(table.payoffs.shape[1:], dtype=bool)
-    for player, payoffs in enumerate(table.payoffs):
-        stable &= payoffs == payoffs.max(axis=player, keepdims=True)
-    totals = table.payoffs[:, stable].sum(axis=0)
-    return np.argwhere(stable)[np.argsort(-totals, kind="stable")]
 
 
 def require_few_supports(counts: Sequence[int]) -> None:

@@ -86,9 +86,11 @@ def _lengths(own: Sequences) -> list[int]:
 
 
 def _at(series: Series, size: Rational) -> Vector:
-    return {
-        s: size**power * weight for power, terms in enumerate(series) for s, weight in terms.items()
-    }
+    """Evaluate the polynomials at ``e = size``."""
+    total: Vector = {}
+    for power, terms in enumerate(series):
+        subtract(total, -(size**power), terms)
+    return total
 
 
 def _by_lemke(
@@ -127,19 +129,14 @@ def _by_simplex(
         for sequence in theirs:
             subtract(objectives[-1], 1, rows[sequence])
 
-    def summed(series: Series, size: Rational, count: int) -> list[Rational]:
-        total: Vector = {}
-        for power, terms in enumerate(series):
-            subtract(total, -(size**power), terms)
-        return [total.get(at, 0) for at in range(count)]
-
     height, width = len(program.limits), len(program.columns)
     with suppress(CertificationError):
         for size in sizes:
+            room, gains = _at(limits, size), _at(objectives, size)
             moved = replace(
                 program,
-                limits=summed(limits, size, height),
-                objective=summed(objectives, size, width),
+                limits=[room.get(row, 0) for row in range(height)],
+                objective=[gains.get(variable, 0) for variable in range(width)],
             )
             columns = solve_exactly(moved, basis=basis, most_pivots=_MOST_PIVOTS).basis
             factors, basis = Factors(list(columns.values())), list(columns)

@@ -58,18 +58,18 @@ class _Search:
 
     def __init__(self, play: Play) -> None:
         open_sets = [
-            suspects
-            for index, suspects in enumerate(play.suspects)
-            if len(suspects) > 1 and max(map(max, play.excesses(index))) > 0
+            extremes
+            for index, extremes in enumerate(play.extremes)
+            if len(extremes) > 1 and max(map(max, play.excesses(index))) > 0
         ]
-        self.moves = sorted({m for suspects in open_sets for one in suspects for m in one.unplayed})
+        self.moves = sorted({m for extremes in open_sets for one in extremes for m in one.unplayed})
         self._sets = []
-        for suspects in open_sets if len(self.moves) <= MOST_TREMBLES else ():
+        for extremes in open_sets if len(self.moves) <= MOST_TREMBLES else ():
             slips = np.array(
-                [[int(move in one.unplayed) for move in self.moves] for one in suspects]
+                [[int(move in one.unplayed) for move in self.moves] for one in extremes]
             )
-            weights = np.array([float(log(one.weight)) for one in suspects])
-            gains = np.array([one.gains for one in suspects], dtype=float)
+            weights = np.array([float(log(one.weight)) for one in extremes])
+            gains = np.array([one.gains for one in extremes], dtype=float)
             self._sets.append((slips, weights, gains / np.maximum(abs(gains).max(axis=0), 1e-300)))
 
     def _beliefs(self, logs: Floats) -> Iterator[Floats]:

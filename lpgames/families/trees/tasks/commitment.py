@@ -16,7 +16,7 @@ from lpgames.families.trees.solve.commitment import best_commitment
 from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile, backend_of
 from lpgames.families.trees.verify.commitment import commitment_verdict
-from lpgames.families.trees.verify.correlated import exact_payoffs, payoff_ceiling
+from lpgames.families.trees.verify.correlated import payoff_ceiling
 from lpgames.numerics import lp
 
 MOST_CELLS = 100_000
@@ -33,7 +33,7 @@ class _Commitment(Profile):
 
     def against_ceiling(self, forms: Forms, profile: Verdict) -> Verdict:
         table = forms.proven_table("a commitment", MOST_CELLS).table
-        ceiling = payoff_ceiling(table, exact_payoffs(table)[self.leader], self.prices)
+        ceiling = payoff_ceiling(table, rationals(table.payoffs[self.leader]), self.prices)
         return commitment_verdict(profile, self.leader, ceiling, forms.rules.sign)
 
     def certify(self, forms: Forms) -> Proof | Verdict:

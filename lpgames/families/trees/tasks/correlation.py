@@ -18,10 +18,11 @@ from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.proofs import Proof, Views
 from lpgames.core.results import Verdict
 from lpgames.errors import flag
+from lpgames.families.trees.model.mixes import table_policy
 from lpgames.families.trees.solve.correlated import Mediation, mediations, require_small_program
-from lpgames.families.trees.tasks.forms import Forms, table_policy
+from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import Profile, backend_of, read_mixes
-from lpgames.families.trees.verify.correlated import check_correlated, exact_payoffs, payoff_ceiling
+from lpgames.families.trees.verify.correlated import check_correlated, payoff_ceiling
 from lpgames.families.trees.views import equilibria as listing
 from lpgames.game import Action
 
@@ -57,7 +58,7 @@ class _Lottery(Profile):
         if not (verdict := self.verdict(forms)):
             return verdict
         table, joint = _table(forms), self.policy.joint
-        ceiling = payoff_ceiling(table, exact_payoffs(table).sum(axis=0), self.mediation.prices)
+        ceiling = payoff_ceiling(table, rationals(table.payoffs).sum(axis=0), self.mediation.prices)
         shortfall = ceiling - sum(verdict.values or ())
         if shortfall > (verdict.tolerance or 0):
             return Verdict((f"Another lottery may pay {float(shortfall):.6g} more in total.",))

@@ -34,9 +34,8 @@ def credibly(run: Run) -> Run:
                 yield replace(profile, policy=mended)
             if mended is policy:
                 continue
-            if mended and (
-                mended := forms.mended(forms.mender.unsettled(policy, mended), exact=exact)
-            ):
+            evened = mended and forms.mender.with_even_replies(policy, mended)
+            if evened and (mended := forms.mended(evened, exact=exact)):
                 yield replace(profile, policy=mended)
             if profile.verdict(forms):  # It rests on such an action, so another is needed.
                 yield from _other_equilibria(forms, attempt, policy)

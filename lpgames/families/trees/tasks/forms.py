@@ -12,6 +12,7 @@ from lpgames.core.numbers import as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.rules import Rules
 from lpgames.errors import TooLargeError
+from lpgames.families.trees.model.mixes import table_policy
 from lpgames.families.trees.solve import normal_form as normal
 from lpgames.families.trees.solve.agent_form import AgentForm, TableAgents, TreeAgents
 from lpgames.families.trees.solve.scaling import from_sequences, from_table
@@ -87,9 +88,7 @@ class Forms:
     @property
     def all_seen(self) -> bool:
         """Whether this is a tree in which every move is seen."""
-        if self.table:
-            return False
-        return not (self.verifier.histories.hidden or self.verifier.histories.simultaneous)
+        return not self.table and self.verifier.histories.all_seen
 
     def mended(self, policy: Policy, *, exact: bool = True) -> Policy | None:
         """Replace each action that is worse than another at all of its nodes; see `Mender`."""
@@ -131,11 +130,3 @@ def _require_small(counts: Sequence[int], purpose: str, most_cells: int) -> None
             f"This game's table of pure strategies is {shape}. The limits for {purpose} are "
             f"{most_cells:,} cells and {MOST_STRATEGIES:,} strategies a player."
         )
-
-
-def table_policy(table: TableGame, mixes: Sequence[Sequence[Any]], *, exact: bool = True) -> Policy:
-    """Name the entries of a mix for each player."""
-    return tuple(
-        {table.start(): dict(zip(names, map(as_fraction if exact else float, mix), strict=True))}
-        for names, mix in zip(table.labels, mixes, strict=True)
-    )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lpgames.catalog.table import TableGame
-from lpgames.core.arrays import Floats, Ints
+from lpgames.core.arrays import Floats
 from lpgames.core.claims import Claim
 from lpgames.core.family import Attempt
 from lpgames.core.options import Options
@@ -22,12 +22,13 @@ from lpgames.core.stopwatch import importing
 from lpgames.core.tolerances import CFR_SHARE
 from lpgames.core.verdicts import first_few
 from lpgames.errors import CertificationError, TooLargeError, UnsupportedError, flag
+from lpgames.families.trees.model.mixes import pure_mixes, table_policy
 from lpgames.families.trees.model.names import infoset_title, player_title
 from lpgames.families.trees.solve import logit, supports
 from lpgames.families.trees.solve.agent_form import AgentForm, TableAgents
-from lpgames.families.trees.solve.nash import MOST_CELLS, table_form
+from lpgames.families.trees.solve.nash import MOST_CELLS, pure_equilibria, table_form
 from lpgames.families.trees.solve.normal_form import count_strategies
-from lpgames.families.trees.tasks.forms import Forms, ProvenTable, table_policy
+from lpgames.families.trees.tasks.forms import Forms, ProvenTable
 from lpgames.families.trees.tasks.nash import Listing
 from lpgames.families.trees.tasks.profiles import FLOAT_SHARE, Profile, judge_exactly, read_mixes
 from lpgames.numerics.saddle.attempts import cfr_fell_short, require_inexact
@@ -52,16 +53,11 @@ def _pure_table(forms: Forms, most_cells: int) -> ProvenTable:
     return forms.proven_table("finding pure equilibria", most_cells)
 
 
-def _pure_mixes(table: TableGame, cell: Ints) -> list[list[Fraction]]:
-    shares, sizes = (Fraction(0), Fraction(1)), table.payoffs.shape[1:]
-    return [[shares[s == int(at)] for s in range(n)] for at, n in zip(cell, sizes, strict=True)]
-
-
 def credible_pure(forms: Forms, most_cells: int = _PURE_CELLS_UNASKED) -> Iterator[Profile]:
     """Propose the best pure equilibria, mended off their path. Some then fail their check."""
     form = _pure_table(forms, most_cells)
-    for cell in supports.pure_equilibria(form.table)[:_PURE_TRIES]:
-        if policy := forms.mended(form.policy(_pure_mixes(form.table, cell))):
+    for cell in pure_equilibria(form.table)[:_PURE_TRIES]:
+        if policy := forms.mended(form.policy(pure_mixes(form.table, cell))):
             yield Profile(policy, method="enumeration")
 
 
@@ -69,20 +65,20 @@ def by_pure_search(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Propose a pure equilibrium, if possible a credible one, or all of them."""
     listing = attempt.options.all_equilibria
     form = _pure_table(forms, MOST_PURE_CELLS)
-    table, cells = form.table, supports.pure_equilibria(form.table)
+    table, cells = form.table, pure_equilibria(form.table)
     if not len(cells):
         raise UnsupportedError(
             f"This game has no pure equilibrium: in each of its {table.payoffs[0].size:,} "
             f"profiles a player gains by deviating. Leave out {flag('concept')} for a mixed one."
         )
-    first = form.policy(_pure_mixes(table, cells[0]))
+    first = form.policy(pure_mixes(table, cells[0]))
     if not listing:
         yield from credible_pure(forms, MOST_PURE_CELLS)
         yield Profile(first)
     elif len(cells) > (most := MOST_LISTED // max(100, sum(map(len, table.labels)))):
         raise TooLargeError(f"This game has {len(cells):,} pure equilibria; the limit is {most:,}.")
     else:
-        found = [_pure_mixes(table, cell) for cell in cells]
+        found = [pure_mixes(table, cell) for cell in cells]
         yield Listing(first, table, found, "pure", "Every profile was examined.")
 
 
@@ -171,7 +167,7 @@ def by_supports(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     form = _pure_table(forms, MOST_PURE_CELLS)
     table, agents = form.table, TableAgents(form.table)
     found: list[tuple[Sequence[Sequence[Any]], bool]] = [
-        (_pure_mixes(table, cell), False) for cell in supports.pure_equilibria(table)
+        (pure_mixes(table, cell), False) for cell in pure_equilibria(table)
     ]
     for shares, continuum in supports.mixed_equilibria(table, options.seed or 0):
         logs = np.log(np.where(shares > 0, shares, 1e-300))

@@ -7,11 +7,12 @@ rested on that threat; the verifier will say.
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from lpgames.core.arrays import Floats, Ints
+from lpgames.core.arrays import Bools, Floats, Ints
 from lpgames.core.claims import Policy
 from lpgames.families.trees.verify.histories import CHANCE, Histories
 
@@ -34,22 +35,12 @@ class Mender:
 
     def __init__(self, histories: Histories, locked: Collection[int] = ()) -> None:
         self._histories, self._locked = histories, locked
-        self._parent, self._move = np.array(histories.parent), np.array(histories.move)
+        self._parent, self._move = histories.arrays
         self._chosen = np.array(histories.infoset_of) != CHANCE
-        self._chances = np.array(
-            [chance and float(chance) for chance in histories.chance_of], float
-        )
-        depth = [0]
-        for parent in histories.parent[1:]:
-            depth.append(depth[parent] + 1)
-        self._depth = np.array(depth)
-        self._levels = np.split(np.argsort(depth, kind="stable"), np.bincount(depth).cumsum()[:-1])
-        leaves, payoffs = zip(*histories.leaves, strict=True)
-        distinct = {id(one): one for one in payoffs}
-        row_of = {key: row for row, key in enumerate(distinct)}
-        exact = np.array(list(distinct.values()), dtype=object)
-        moved = (exact - np.sort(exact, axis=0)[len(exact) // 2]).astype(float)
-        self._ends = list(leaves), moved[[row_of[id(one)] for one in payoffs]]
+        self._chances = np.array([p and float(p) for p in histories.chance_of], float)
+        self._depth = histories.along_paths(np.add, np.ones(len(self._chosen), int))
+        exact = np.array([payoffs for payoffs, _ in histories.endings], dtype=object)
+        self._payoffs = histories.float_payoffs(np.sort(exact, axis=0)[len(exact) // 2])
 
     def mended(self, policy: Policy, noise: float) -> Policy | None:
         """Give `policy` itself if it has no such action, and None if the sweeps do not settle.
@@ -68,7 +59,7 @@ class Mender:
                 mix[actions[worse]] *= 0
         return None
 
-    def unsettled(self, policy: Policy, mended: Policy) -> Policy:
+    def with_even_replies(self, policy: Policy, mended: Policy) -> Policy:
         """Reply evenly to the actions that mending changed, at sets that the replier avoids.
 
         That changes nobody's best payoff, and a worse action may then be the better at some node.
@@ -79,10 +70,7 @@ class Mender:
         # By move and player, and then by node: whether they avoid it, and whether they must reply.
         avoided = by_player & (shares == 0)[:, None]
         provoked = ~by_player & (self._shares(mended) != shares)[:, None]
-        below = np.stack([avoided, provoked], axis=1)[self._move]
-        below[0] = False
-        for level in self._levels[1:]:
-            below[level] |= below[self._parent[level]]
+        below = histories.along_paths(np.logical_or, np.stack([avoided, provoked], axis=1))
         moves = self._move[1:]
         replies = moves[below[self._parent[1:], :, movers[moves]].all(axis=1)]
         changed = [dict(strategy) for strategy in policy]
@@ -102,18 +90,22 @@ class Mender:
         ]
         return shares
 
-    def _off_path(self, shares: Floats) -> dict[int, list[_Block]]:
-        """Group the sets that play avoids by their width, under the depth of their highest node."""
-        histories, reach = self._histories, np.ones(len(self._parent))
-        for level in self._levels[1:]:
-            reach[level] = reach[self._parent[level]] * shares[self._move[level]]
-        arrivals = np.bincount(self._move[1:], reach[self._parent[1:]], len(shares))
+    @cached_property
+    def _levels(self) -> list[tuple[Ints, Ints, Ints]]:
+        """By depth: the nodes, their distinct parents, and where each one's children start."""
+        by_depth = np.argsort(self._depth, kind="stable")
+        levels = np.split(by_depth, np.bincount(self._depth).cumsum()[:-1])
+        return [(level, *np.unique(self._parent[level], return_index=True)) for level in levels]
+
+    @cached_property
+    def _blocks(self) -> dict[int, list[_Block]]:
+        """Group the free sets by their width, under the depth of their highest children."""
         by_move = 1 + np.argsort(self._move[1:], kind="stable")
-        bounds = np.searchsorted(self._move[by_move], np.arange(len(shares) + 1))
+        bounds = np.searchsorted(self._move[by_move], np.arange(len(self._chosen) + 1))
         highest = np.minimum.reduceat(self._depth[by_move], bounds[:-1]).tolist()
         groups = defaultdict(list)
-        for index, (player, _, _, _, moves) in enumerate(histories.infosets):
-            if len(moves) > 1 and arrivals[moves.start] < _OFF_PATH and index not in self._locked:
+        for index, (player, _, _, _, moves) in enumerate(self._histories.infosets):
+            if len(moves) > 1 and index not in self._locked:
                 groups[highest[moves.start], len(moves)].append((index, player, moves.start))
         blocks = defaultdict(list)
         for (depth, width), members in groups.items():
@@ -127,30 +119,31 @@ class Mender:
 
     def _sweep(self, shares: Floats, noise: float) -> list[tuple[int, int, int]]:
         """Mend `shares` in place. List each set's index, its worse action and the better one."""
-        if len(self._parent) == 1 or not (blocks := self._off_path(shares)):
+        reach = self._histories.along_paths(np.multiply, shares)
+        off_path = np.bincount(self._move[1:], reach[self._parent[1:]], len(shares)) < _OFF_PATH
+        if not (off_path & self._chosen).any():
             return []
-        leaves, payoffs = self._ends
         # Each node's value to each player, and the size of the payoffs behind it.
-        values = np.zeros((2, len(self._parent), payoffs.shape[1]))
-        values[:, leaves] = payoffs, abs(payoffs)
+        values = np.array([self._payoffs, abs(self._payoffs)])
         swaps = []
         for depth in range(len(self._levels) - 1, 0, -1):
-            for block in blocks.get(depth, ()):
+            for block in self._blocks.get(depth, ()):
                 worth, size = values[:, block.children, block.players[:, None]]
-                swaps += _swaps(block, worth - noise * size, worth + noise * size, shares)
-            level = self._levels[depth]
-            parents, firsts = np.unique(self._parent[level], return_index=True)
+                swaps += _swaps(block, worth - noise * size, worth + noise * size, shares, off_path)
+            level, parents, firsts = self._levels[depth]
             weighted = values[:, level] * shares[self._move[level], None]
             values[:, parents] = np.add.reduceat(weighted, firsts, axis=1)
         return swaps
 
 
-def _swaps(block: _Block, low: Floats, high: Floats, shares: Floats) -> list[tuple[int, int, int]]:
+def _swaps(
+    block: _Block, low: Floats, high: Floats, shares: Floats, off_path: Bools
+) -> list[tuple[int, int, int]]:
     swaps: list[tuple[int, int, int]] = []
-    totals = np.add.reduceat(low, block.starts)
-    for worse in np.flatnonzero(shares[block.moves].any(axis=0)).tolist():
+    totals, avoided = np.add.reduceat(low, block.starts), off_path[block.moves[:, 0]]
+    for worse in np.flatnonzero(shares[block.moves[avoided]].any(axis=0)).tolist():
         beats = np.logical_and.reduceat(low > high[:, [worse]], block.starts)
-        rows = np.flatnonzero(beats.any(axis=1) & (shares[block.moves[:, worse]] > 0))
+        rows = np.flatnonzero(avoided & beats.any(axis=1) & (shares[block.moves[:, worse]] > 0))
         better = np.where(beats[rows], totals[rows], -np.inf).argmax(axis=1)
         shares[block.moves[rows, better]] += shares[block.moves[rows, worse]]
         shares[block.moves[rows, worse]] = 0

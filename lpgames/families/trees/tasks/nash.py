@@ -13,10 +13,11 @@ from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.proofs import Opinion, Proof, Views
 from lpgames.core.results import Verdict
 from lpgames.errors import CertificationError, ImperfectRecallError, flag
+from lpgames.families.trees.model.mixes import table_policy
 from lpgames.families.trees.solve.extreme_equilibria import MOST_STRATEGIES, Mix, extreme_equilibria
 from lpgames.families.trees.solve.induction import subgame_perfect_policy
 from lpgames.families.trees.solve.nash import nash_policy, table_equilibrium, table_form
-from lpgames.families.trees.tasks.forms import Forms, ProvenTable, table_policy
+from lpgames.families.trees.tasks.forms import Forms, ProvenTable
 from lpgames.families.trees.tasks.profiles import Profile, passed
 from lpgames.families.trees.verify.forgetful import forgetful_response
 from lpgames.families.trees.verify.table import check_table

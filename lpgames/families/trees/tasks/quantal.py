@@ -50,7 +50,7 @@ def check_quantal(
     else:
         play = Play(forms.verifier.histories, forms.verifier.probabilities(claim.strategies))
         with wide_floats():
-            replies = list(tree_replies(play, rationality, with_sways=tolerance is None))
+            replies = list(tree_replies(play, rationality, with_slopes=tolerance is None))
     verdict = judge_replies(replies, rationality, tolerance)
     return replace(
         verdict, values=tuple(map(float, as_nash.values)), notes=as_nash.notes + verdict.notes

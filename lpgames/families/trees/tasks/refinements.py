@@ -163,22 +163,13 @@ def by_sequential_limit(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
             f"Here a sequential equilibrium is found only in floats. Leave out {flag('exact')}."
         )
     agents = forms.agents
-    order = [
-        moves[player, key, action]
-        for player, key, _, actions in agents.agents
-        for action in actions
-    ]
+    order = [(player, key, action) for player, key, _, own in agents.agents for action in own]
     for logs in logit.limits(agents, options.seed or 0):
         for profile, near in many_players.profiles_at(forms, logs, Options()):
+            shares = [float(profile.policy[player][key][action]) for player, key, action in order]
             yield _Sequential(
-                agents.policy(
-                    [
-                        float(profile.policy[p][key][a])
-                        for p, key, _, own in agents.agents
-                        for a in own
-                    ]
-                ),
-                hint=dict(zip(order, near.tolist(), strict=True)),
+                agents.policy(shares),
+                hint={moves[at]: guess for at, guess in zip(order, near.tolist(), strict=True)},
                 exact=False,
                 tolerance=options.tolerance,
                 share=FLOAT_SHARE,

@@ -18,10 +18,11 @@ from lpgames.core.results import Verdict
 from lpgames.core.strategies import ROUNDING_PER_ENTRY
 from lpgames.core.tolerances import VERIFY_SHARE
 from lpgames.core.verdicts import first_few
+from lpgames.families.trees.model.mixes import table_policy
 from lpgames.families.trees.solve.dominance import iterated_dominance
 from lpgames.families.trees.solve.max_entropy import max_entropy_mixes
 from lpgames.families.trees.solve.nash import table_equilibrium
-from lpgames.families.trees.tasks.forms import Forms, table_policy
+from lpgames.families.trees.tasks.forms import Forms
 from lpgames.families.trees.tasks.profiles import (
     Profile,
     backend_of,
@@ -142,7 +143,7 @@ def check_dominance(forms: Forms, claim: Claim, tolerance: float | None) -> Verd
 
 
 @dataclass(frozen=True)
-class _MostEven(Profile):
+class _MaxEntropy(Profile):
     """An equilibrium of `table`, with prices for each player that bound their entropy."""
 
     table: TableGame
@@ -170,14 +171,14 @@ class _MostEven(Profile):
 
 def by_max_entropy(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
     """Propose the one equilibrium of a constant-sum table whose mixes have the greatest entropy."""
-    yield _most_even(forms, backend_of(attempt.options))
+    yield _max_entropy(forms, backend_of(attempt.options))
 
 
-def _most_even(forms: Forms, backend: lp.Backend) -> _MostEven:
+def _max_entropy(forms: Forms, backend: lp.Backend) -> _MaxEntropy:
     table = forms.proven_table("maximum entropy", MOST_CELLS).table
-    spreads = max_entropy_mixes(rationals(table.fractions[0]), backend)
-    policy = table_policy(table, [spread.mix.tolist() for spread in spreads])
-    return _MostEven(policy, table, [spread.prices for spread in spreads])
+    maxima = max_entropy_mixes(rationals(table.fractions[0]), backend)
+    policy = table_policy(table, [maximum.mix.tolist() for maximum in maxima])
+    return _MaxEntropy(policy, table, [maximum.prices for maximum in maxima])
 
 
 def check_max_entropy(forms: Forms, claim: Claim, tolerance: float | None) -> Verdict:
@@ -187,11 +188,11 @@ def check_max_entropy(forms: Forms, claim: Claim, tolerance: float | None) -> Ve
         return verdict
     # A tolerance in the game's unit says nothing of probabilities, but it hints at coarse rounding.
     allowed = ROUNDING_PER_ENTRY if tolerance else VERIFY_SHARE
-    most_even = _most_even(forms, lp.SIMPLEX)
-    passed(most_even.verdict(forms))
+    proven = _max_entropy(forms, lp.SIMPLEX)
+    passed(proven.verdict(forms))
     problems = []
-    for player, mix in enumerate(read_mixes(most_even.table, claim)[0]):
-        best = most_even.policy[player][()]
+    for player, mix in enumerate(read_mixes(proven.table, claim)[0]):
+        best = proven.policy[player][()]
         error, name = max((abs(float(mix.get(name, 0) - best[name])), name) for name in best)
         if error > allowed:
             problems.append(

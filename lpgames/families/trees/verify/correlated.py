@@ -10,10 +10,10 @@ from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
-from gmpy2 import mpq
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.arrays import Array
+from lpgames.core.exact import rationals
 from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.strategies import FLOAT_NOISE, LARGEST_ROUNDING, ROUNDING_PER_ENTRY
@@ -23,11 +23,6 @@ from lpgames.errors import InputError
 from lpgames.game import Action
 
 Lottery: TypeAlias = dict[tuple[int, ...], Fraction]
-
-
-def exact_payoffs(table: TableGame) -> Array:
-    """Give a new array of the payoffs, as gmpy2's rationals."""
-    return np.asarray(np.frompyfunc(mpq, 1, 1)(table.fractions))
 
 
 def check_correlated(
@@ -61,7 +56,7 @@ def check_correlated(
         assert share is not None
         tolerance = share * joint_stakes(
             spread_in_play([(chance, own[cell]) for cell, chance in lottery.items()], own.flat)
-            for own in exact_payoffs(table)
+            for own in rationals(table.payoffs)
         )
     values, best, sentences = zip(
         *(_best_deviation(table, lottery, player, coarse) for player in range(table.players)),
@@ -115,11 +110,11 @@ def payoff_ceiling(table: TableGame, objective: Array, prices: Sequence[Array]) 
 
     >>> from lpgames.catalog.table import as_table
     >>> dilemma = as_table([[(3, 3), (0, 4)], [(4, 0), (1, 1)]])
-    >>> payoff_ceiling(dilemma, exact_payoffs(dilemma).sum(axis=0), [np.array([[0, 2]])] * 2)
+    >>> payoff_ceiling(dilemma, dilemma.fractions.sum(axis=0), [np.array([[0, 2]])] * 2)
     Fraction(2, 1)
     """
     bound = objective.copy()
-    for player, (own, own_prices) in enumerate(zip(exact_payoffs(table), prices, strict=True)):
+    for player, (own, own_prices) in enumerate(zip(rationals(table.payoffs), prices, strict=True)):
         payoffs = np.moveaxis(own, player, 0)
         view = np.moveaxis(bound, player, 0)
         for advice, other in np.argwhere(own_prices > 0):

@@ -23,7 +23,7 @@ Trembles: TypeAlias = Mapping[int, tuple[Rational, Rational]]
 Belief: TypeAlias = dict[int, Rational]
 """A probability by node, without the zeros."""
 
-_MOST_BLUR = 0.01
+_MOST_BELIEF_ERROR = 0.01
 
 
 class Choice(NamedTuple):
@@ -33,7 +33,7 @@ class Choice(NamedTuple):
     nodes: list[int]
 
 
-class Suspect(NamedTuple):
+class ExtremeBelief(NamedTuple):
     """The nodes of an information set that the same unplayed moves lead to.
 
     Trembles cannot change the `belief` among them. `weight` is their probability but for those
@@ -49,8 +49,8 @@ class Suspect(NamedTuple):
 class Play:
     """A profile on a tree with perfect recall, or in which every move is seen.
 
-    A gain passes up to `tolerance`. If that is None, it passes up to `share` of its `sway` and of
-    its range over the nodes, and what a `rounding` of each probability could do to the belief.
+    A gain passes up to `tolerance`. If that is None, it passes up to `share` of its `sensitivity`,
+    and what a `rounding` of each probability could do to the belief.
     """
 
     @without_garbage_collection()
@@ -68,12 +68,11 @@ class Play:
         for node, parent in enumerate(histories.parent[1:], 1):
             self.children[parent].append(node)
         # Where nothing is hidden, the histories that share a state can be told apart.
-        seen = not (histories.hidden or histories.simultaneous)
         choices: dict[int, Choice] = {}
         for node, below in enumerate(self.children):
             if below and (index := histories.infoset_of[histories.move[below[0]]]) != CHANCE:
                 found = Choice(histories.infosets[index], [])
-                choices.setdefault(node if seen else index, found).nodes.append(node)
+                choices.setdefault(node if histories.all_seen else index, found).nodes.append(node)
         self.choices = list(choices.values())
         self._excesses: dict[int, list[list[Rational]]] = {}
         self.values = dict(histories.leaves)
@@ -91,7 +90,7 @@ class Play:
         parts = ([self._step(child) * value for value in self.values[child]] for child in played)
         self.values[node] = tuple(map(sum, zip(*parts, strict=True)))
 
-    def sway(
+    def sensitivity(
         self, player: int, belief: Belief, action: int, steps: Mapping[int, Rational]
     ) -> tuple[Rational, Rational]:
         """Give the slope of an action's gain by the probabilities in play, and its range by node.
@@ -126,20 +125,20 @@ class Play:
         """Give the largest gain that passes."""
         if self._tolerance is not None:
             return self._tolerance
-        slope, spread = self.sway(player, belief, action, steps or {})
-        return self._share * (slope + spread) + self._blur(belief) * spread
+        slope, spread = self.sensitivity(player, belief, action, steps or {})
+        return self._share * (slope + spread) + self._belief_error(belief) * spread
 
-    def _blur(self, belief: Belief) -> float:
+    def _belief_error(self, belief: Belief) -> float:
         """Bound what rounding could do to a belief: much, if it rests on small probabilities."""
         if len(belief) == 1 or not self._rounding:
             return 0.0
-        spread = sum(weight * self._sensitivity[node] for node, weight in belief.items())
-        return float(min(self._rounding * spread, _MOST_BLUR))
+        spread = sum(weight * self._relative_error[node] for node, weight in belief.items())
+        return float(min(self._rounding * spread, _MOST_BELIEF_ERROR))
 
     @cached_property
-    def _sensitivity(self) -> list[Rational]:
+    def _relative_error(self) -> list[Rational]:
         histories, found = self.histories, [0]
-        for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+        for parent, move in histories.edges():
             mixed = histories.infoset_of[move] != CHANCE and 0 < self.probability[move] < 1
             found.append(found[parent] + (1 / self.probability[move] if mixed else 0))
         return found
@@ -245,7 +244,7 @@ class Play:
         """Give each node's rarity and weight. What chance rules out is rarer than any tremble."""
         histories = self.histories
         found: list[tuple[tuple[int, Rational], Rational]] = [((0, 0), 1)]
-        for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+        for parent, move in histories.edges():
             (impossible, order), weight = found[parent]
             if self.probability[move]:
                 found.append(((impossible, order), weight * self.probability[move]))
@@ -282,16 +281,16 @@ class Play:
     @cached_property
     def _unplayed(self) -> list[frozenset[int]]:
         histories, found = self.histories, [frozenset[int]()]
-        for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+        for parent, move in histories.edges():
             slip = not self.probability[move] and histories.infoset_of[move] != CHANCE
             found.append(found[parent] | {move} if slip else found[parent])
         return found
 
     @cached_property
-    def suspects(self) -> list[list[Suspect]]:
-        """For each of the `choices`: all that consistent beliefs can give weight to."""
+    def extremes(self) -> list[list[ExtremeBelief]]:
+        """For each of the `choices`: the beliefs of which every consistent one is a mix."""
         arrivals = self.arrivals({})
-        found: list[list[Suspect]] = []
+        found: list[list[ExtremeBelief]] = []
         for infoset, nodes in self.choices:
             impossible = min(arrivals[node][0][0] for node in nodes)
             groups: dict[frozenset[int], Belief] = defaultdict(dict)
@@ -303,24 +302,26 @@ class Play:
                 if not any(other < unplayed for other in groups):
                     total = sum(weights.values())
                     belief = {node: weight / total for node, weight in weights.items()}
-                    found[-1].append(Suspect(unplayed, belief, total, self.gains(infoset, belief)))
+                    found[-1].append(
+                        ExtremeBelief(unplayed, belief, total, self.gains(infoset, belief))
+                    )
         return found
 
     def excesses(self, index: int) -> list[list[Rational]]:
-        """Give, by action and suspect, how far the action's gain is past what passes."""
-        infoset, suspects = self.choices[index].infoset, self.suspects[index]
-        rows = [list(row) for row in zip(*(suspect.gains for suspect in suspects), strict=True)]
+        """Give, by action and extreme belief, how far the action's gain is past what passes."""
+        infoset, extremes = self.choices[index].infoset, self.extremes[index]
+        rows = [list(row) for row in zip(*(extreme.gains for extreme in extremes), strict=True)]
         if max(map(max, rows)) <= 0:
             return rows
         if index not in self._excesses:
-            share = self._share + max(self._blur(suspect.belief) for suspect in suspects)
+            share = self._share + max(self._belief_error(extreme.belief) for extreme in extremes)
             between = mpq(share if self._tolerance is None else 0)
             self._excesses[index] = [
                 [
                     gain
-                    - mpq(self._allowed(infoset.player, suspect.belief, action))
+                    - mpq(self._allowed(infoset.player, extreme.belief, action))
                     - between * (max(row) - min(row)) * (min(row) <= 0)
-                    for gain, suspect in zip(row, suspects, strict=True)
+                    for gain, extreme in zip(row, extremes, strict=True)
                 ]
                 for action, row in enumerate(rows)
             ]
@@ -328,15 +329,15 @@ class Play:
 
     def refutation(self, index: int, mix: Mapping[int, Rational]) -> str | None:
         """Name the threat at one of the `choices`, if `mix` beats it whatever is believed."""
-        infoset, suspects = self.choices[index].infoset, self.suspects[index]
+        infoset, extremes = self.choices[index].infoset, self.extremes[index]
         if sum(mix.values()) != 1 or min(mix.values()) < 0:
             return None
-        by_suspect = zip(*self.excesses(index), strict=True)
-        if min(sum(mix[at] * excess[at] for at in mix) for excess in by_suspect) <= 0:
+        by_extreme = zip(*self.excesses(index), strict=True)
+        if min(sum(mix[at] * excess[at] for at in mix) for excess in by_extreme) <= 0:
             return None
-        gain = min(sum(mix[at] * suspect.gains[at] for at in mix) for suspect in suspects)
+        gain = min(sum(mix[at] * extreme.gains[at] for at in mix) for extreme in extremes)
         better = " and ".join(repr(str(infoset.actions[at])) for at in mix)
-        totals = list(map(sum, zip(*(suspect.gains for suspect in suspects), strict=True)))
+        totals = list(map(sum, zip(*(extreme.gains for extreme in extremes), strict=True)))
         return (
             f"{self.threat(infoset, totals)} {'a mix of ' * (len(mix) > 1)}{better} gains at "
             f"least {float(gain):.6g} under any consistent belief."

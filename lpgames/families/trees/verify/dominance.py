@@ -13,11 +13,10 @@ import numpy as np
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.arrays import Array
-from lpgames.core.exact import Rational
+from lpgames.core.exact import Rational, rationals
 from lpgames.core.numbers import as_fraction
 from lpgames.errors import CertificationError
 from lpgames.families.trees.model.reduction import Belief, Reduction
-from lpgames.families.trees.verify.correlated import exact_payoffs
 
 
 def confirm_reduction(
@@ -31,7 +30,7 @@ def confirm_reduction(
     >>> confirm_reduction(as_table([[5], [3]]), reduction)
     ([[0], [0]], [Fraction(2, 1)])
     """
-    payoffs = [np.moveaxis(own, player, 0) for player, own in enumerate(exact_payoffs(table))]
+    payoffs = [np.moveaxis(own, player, 0) for player, own in enumerate(rationals(table.payoffs))]
     alive = [list(range(len(names))) for names in table.labels]
     before, current, margins = alive, None, []
     for number, player, strategy, mix in reduction.removals:

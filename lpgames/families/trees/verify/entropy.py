@@ -15,8 +15,8 @@ from gmpy2 import mpq
 
 from lpgames.catalog.table import TableGame
 from lpgames.core.arrays import Array
+from lpgames.core.exact import rationals
 from lpgames.core.numbers import Number
-from lpgames.families.trees.verify.correlated import exact_payoffs
 
 _LARGEST_SCORE = 700
 
@@ -33,7 +33,7 @@ def entropy_ceiling(table: TableGame, player: int, value: Fraction, prices: Arra
     >>> entropy_ceiling(as_table([[1, 1], [0, 0]]), 0, Fraction(1), np.array([100, 0]))
     0.0
     """
-    payoffs = np.moveaxis(exact_payoffs(table)[player], player, 0)
+    payoffs = np.moveaxis(rationals(table.payoffs[player]), player, 0)
     priced = np.flatnonzero(prices > 0)
     scores = (payoffs[:, priced] - mpq(value)).dot(prices[priced])
     if scores.max() > _LARGEST_SCORE:

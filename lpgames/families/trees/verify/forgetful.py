@@ -21,6 +21,7 @@ from lpgames.errors import TooLargeError
 from lpgames.families.trees.verify import bernstein
 from lpgames.families.trees.verify.bernstein import Maximum, Move, Point, Polynomial
 from lpgames.families.trees.verify.histories import Histories
+from lpgames.families.trees.verify.responses import reach_probabilities
 
 MOST_STEPS = 20_000_000
 """A step is one move in one term of the polynomial, read once."""
@@ -62,16 +63,13 @@ def visits_and_worths(
 
     An absent-minded player can come to a move more than once.
     """
-    steps = list(zip(histories.parent, histories.move, strict=True))
-    reach: list[Rational] = [1]
-    for parent, move in steps[1:]:
-        reach.append(reach[parent] * probability[move])
-    value: list[Rational] = [0] * len(steps)
+    reach = reach_probabilities(histories, probability)
+    value: list[Rational] = [0] * len(reach)
     for (leaf, _), payoff in zip(histories.leaves, payoffs, strict=True):
         value[leaf] = payoff
     visits, worths = [0] * len(probability), [0] * len(probability)
-    for node in reversed(range(1, len(steps))):
-        parent, move = steps[node]
+    for node in reversed(range(1, len(reach))):
+        parent, move = histories.parent[node], histories.move[node]
         value[parent] += probability[move] * value[node]
         visits[move] += reach[parent]
         worths[move] += reach[parent] * value[node]
@@ -87,7 +85,7 @@ def _polynomial(
 ) -> Polynomial:
     weights: list[Rational] = [1]
     paths: list[tuple[Move, ...]] = [()]
-    for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+    for parent, move in histories.edges():
         weight, path, index = weights[parent], paths[parent], histories.infoset_of[move]
         if index not in free:
             weight = weight and weight * mpq(probability[move])

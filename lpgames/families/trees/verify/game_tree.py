@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from lpgames.core.exact import Rational, rational
 from lpgames.core.numbers import Number
-from lpgames.families.trees.model.protocol import MOST_NODES as MOST_NODES
-from lpgames.families.trees.model.protocol import TreeChecks
+from lpgames.families.trees.model.protocol import MOST_NODES, TreeChecks
 from lpgames.game import Action, Chance, Decision, Game, State, Terminal
 
 
@@ -124,7 +123,3 @@ class GameTree(TreeChecks):
         self.require_lottery(node.state, chances := [chance for _, chance in outcomes])
         total = sum(chances)
         return outcomes if total == 1 else [(outcome, p / total) for outcome, p in outcomes]
-
-    def name(self, node: Node, turn: Decision) -> str:
-        """Name the information set of a decision."""
-        return self.infoset_name(node.state, turn)

@@ -1,15 +1,21 @@
 """Every history of a game, listed straight from its rules for the verifier's passes."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
+from lpgames.core.arrays import Array, Floats, Ints
 from lpgames.core.exact import Rational
 from lpgames.core.rules import situation
 from lpgames.core.walking import popping, without_garbage_collection
 from lpgames.errors import RulesError
-from lpgames.families.trees.verify.game_tree import MOST_NODES, GameTree, Node
-from lpgames.game import Action, Chance, Decision, Game
+from lpgames.families.trees.model.protocol import MOST_NODES
+from lpgames.families.trees.verify.game_tree import GameTree
+from lpgames.game import Action, Chance, Decision, Game, State
 
 CHANCE = -1
 
@@ -26,7 +32,7 @@ class Infoset(NamedTuple):
 
 @dataclass
 class Histories:
-    """A game's nodes, parents first. Node 0 is the root.
+    """A game's nodes. Node 0 is the root, and each node's subtrees follow it in order.
 
     A *move* is an action of an information set, or an outcome of one chance node.
 
@@ -56,6 +62,44 @@ class Histories:
     hidden: bool = False
     simultaneous: bool = False
 
+    @property
+    def all_seen(self) -> bool:
+        """Whether every player sees every earlier move."""
+        return not (self.hidden or self.simultaneous)
+
+    def edges(self) -> Iterator[tuple[int, int]]:
+        """Give the parent and the move of each node but the root."""
+        return islice(zip(self.parent, self.move, strict=True), 1, None)
+
+    @cached_property
+    def endings(self) -> list[tuple[tuple[Rational, ...], list[int]]]:
+        """Each tuple of payoffs, with the leaves that share it. Equal tuples may stand apart."""
+        groups: dict[int, tuple[tuple[Rational, ...], list[int]]] = {}
+        for leaf, payoffs in self.leaves:
+            groups.setdefault(id(payoffs), (payoffs, []))[1].append(leaf)
+        return list(groups.values())
+
+    @cached_property
+    def arrays(self) -> tuple[Ints, Ints]:
+        """`parent` and `move`, as arrays."""
+        return np.array(self.parent), np.array(self.move)
+
+    def float_payoffs(self, offsets: Array) -> Floats:
+        """Give the payoffs by node and player, less offsets that would cost floats their digits."""
+        payoffs, groups = zip(*self.endings, strict=True)
+        moved = (np.array(payoffs, dtype=object) - offsets).astype(float)
+        table = np.zeros((len(self.parent), self.players))
+        table[[leaf for group in groups for leaf in group]] = moved.repeat([*map(len, groups)], 0)
+        return table
+
+    def along_paths(self, combine: np.ufunc, by_move: Array) -> Array:
+        """Combine, for each node, the entries of the moves to it. Each step doubles the span."""
+        parent, move = self.arrays
+        total, above = np.insert(by_move[move[1:]], 0, combine.identity, axis=0), parent.clip(0)
+        while above.any():
+            total, above = combine(total, total[above]), above[above]
+        return total
+
 
 @without_garbage_collection()
 def list_histories(game: Game, *, most_nodes: int = MOST_NODES) -> Histories:
@@ -63,7 +107,7 @@ def list_histories(game: Game, *, most_nodes: int = MOST_NODES) -> Histories:
     tree = GameTree(game, most_nodes=most_nodes)
     tree.refuse_if_hopeless()
     listed = Histories(game, tree.players)
-    known: dict[tuple[int, Hashable], tuple[Infoset, Node]] = {}
+    known: dict[tuple[int, Hashable], tuple[Infoset, State]] = {}
     pending = [(tree.root(), -1, -1)]
     for node, parent, move in popping(pending):
         here, turn = len(listed.parent), node.turn
@@ -73,12 +117,12 @@ def list_histories(game: Game, *, most_nodes: int = MOST_NODES) -> Histories:
             key = (turn.player, situation(node.state, turn))
             if key not in known:
                 listed.simultaneous |= node.chosen is not None
-                known[key] = _add_infoset(listed, *key, tree.name(node, turn), turn), node
-            infoset, first = known[key]
-            tree.require_same_actions(node.state, turn, infoset.actions)
-            if not listed.hidden:
-                listed.hidden = node.state != first.state
-            for action, move in zip(infoset.actions[::-1], infoset.moves[::-1], strict=True):
+                name = tree.infoset_name(node.state, turn)
+                known[key] = _add_infoset(listed, *key, name, turn), node.state
+            (_, _, _, actions, moves), first_state = known[key]
+            tree.require_same_actions(node.state, turn, actions)
+            listed.hidden = listed.hidden or node.state != first_state
+            for action, move in zip(reversed(actions), reversed(moves), strict=True):
                 pending.append((tree.child(node, action), here, move))
         elif isinstance(turn, Chance):
             for outcome, chance in reversed(tree.outcomes(node, turn)):

@@ -14,8 +14,8 @@ import numpy as np
 from gmpy2 import mpq
 
 from lpgames.catalog.table import TableGame
+from lpgames.core.exact import rationals
 from lpgames.errors import CertificationError
-from lpgames.families.trees.verify.correlated import exact_payoffs
 from lpgames.families.trees.verify.histories import CHANCE, Histories
 from lpgames.game import Action
 
@@ -42,7 +42,7 @@ def confirm_table(histories: Histories, table: TableGame, plans: Sequence[Sequen
     arrivals = [0] * len(histories.infosets)
     reaching = [tuple((1 << len(own)) - 1 for own in plans)]
     chances = [mpq(1)]
-    for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+    for parent, move in histories.edges():
         sets, chance = reaching[parent], chances[parent]
         if (index := histories.infoset_of[move]) == CHANCE:
             chance *= histories.chance_of[move]
@@ -61,7 +61,7 @@ def confirm_table(histories: Histories, table: TableGame, plans: Sequence[Sequen
     blocks: dict[tuple[int, ...], mpq] = defaultdict(int)
     for leaf, payoffs in histories.leaves:
         blocks[reaching[leaf]] += chances[leaf] * np.array(payoffs, dtype=object)
-    remainder = np.moveaxis(exact_payoffs(table), 0, -1)
+    remainder = np.moveaxis(rationals(table.payoffs), 0, -1)
     for sets, earned in blocks.items():
         members = ([i for i in range(bits.bit_length()) if bits >> i & 1] for bits in sets)
         remainder[np.ix_(*members)] -= earned

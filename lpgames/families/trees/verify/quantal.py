@@ -31,14 +31,14 @@ _FAINT = 25
 
 
 class Reply(NamedTuple):
-    """One information set: its claimed `shares`, and each action's gain and its sway."""
+    """One information set: its claimed `shares`, and each action's gain and its sensitivity."""
 
     who: str
     where: str
     actions: Sequence[object]
     shares: Floats
     gains: Floats
-    sways: Floats
+    sensitivities: Floats
     doubtful: bool = False
 
 
@@ -59,16 +59,14 @@ def table_replies(table: TableGame, mixes: Sequence[Array], rationality: float) 
     ]
     for player, names in enumerate(table.labels):
         met = margins[player][np.ix_(range(len(names)), *played[:player], *played[player + 1 :])]
-        sways = np.ptp(met.reshape(len(names), -1), axis=1)
-        yield Reply(
-            player_title(table, player), "start", names, shares[player], gains[player], sways
-        )
+        who, ranges = player_title(table, player), np.ptp(met.reshape(len(names), -1), axis=1)
+        yield Reply(who, "start", names, shares[player], gains[player], ranges)
 
 
-def tree_replies(play: Play, rationality: float, *, with_sways: bool) -> Iterator[Reply]:
+def tree_replies(play: Play, rationality: float, *, with_slopes: bool) -> Iterator[Reply]:
     """Give each agent's reply. A probability of 0 stands for its own tiny logit response.
 
-    Sways take a walk for each action, so they are left at 0 unless `with_sways` is set.
+    Sensitivities take a walk for each action, so they are left at 0 unless `with_slopes` is set.
     """
     trembles: dict[int, tuple[Rational, Rational]] = {}
     for _ in range(_ROUNDS):
@@ -94,12 +92,12 @@ def tree_replies(play: Play, rationality: float, *, with_sways: bool) -> Iterato
         shares = [play.probability[move] for move in infoset.moves]
         reach = sum(arrivals[node][1] for node in nodes if not arrivals[node][0][1])
         likely = {node: weight for node, weight in belief.items() if weight}
-        sways = [0] * len(shares)
-        for action in range(len(shares)) if with_sways else ():
-            slope, spread = play.sway(infoset.player, likely, action, faint)
+        sensitivities = [0] * len(shares)
+        for action in range(len(shares)) if with_slopes else ():
+            slope, spread = play.sensitivity(infoset.player, likely, action, faint)
             # Rounding moves a belief the more, the less often it is needed.
-            sways[action] = slope + spread / max(reach, _SELDOM)
-        mix, gain, size = np.array([shares, own, sways], dtype=float)
+            sensitivities[action] = slope + spread / max(reach, _SELDOM)
+        mix, gain, size = np.array([shares, own, sensitivities], dtype=float)
         who, where = play.where(infoset)
         doubtful = len(nodes) > 1 and reach < _SELDOM
         yield Reply(who, where, infoset.actions, mix, gain, size, doubtful)
@@ -112,12 +110,12 @@ def judge_replies(replies: Sequence[Reply], rationality: float, tolerance: float
     doubts: list[str] = []
     residual = 0.0
     blur = ROUNDING * min(sum(len(reply.shares) for reply in replies), 100) ** 0.5
-    for who, where, actions, shares, gains, sways, doubtful in replies:
+    for who, where, actions, shares, gains, sensitivities, doubtful in replies:
         scores = rationality * (gains - gains.max())
         response = np.exp(scores) / np.exp(scores).sum()
         residual = max(residual, (errors := abs(shares - response)).max())
         if tolerance is None:
-            slack = rationality * blur * sways
+            slack = rationality * blur * sensitivities
             least = np.log(np.maximum(shares - ROUNDING, 0)) - np.maximum(scores + slack, -1e300)
             passes = least.max() <= (np.log(shares + ROUNDING) - (scores - slack)).min()
         else:

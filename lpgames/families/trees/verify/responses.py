@@ -7,12 +7,13 @@ moves form a tree of their own, whose best plan is found from its leaves upward.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from operator import mul
 from typing import NamedTuple
 
 from lpgames.core.exact import Rational
 from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import ImperfectRecallError
-from lpgames.families.trees.verify.histories import CHANCE, Histories, Infoset
+from lpgames.families.trees.verify.histories import Histories, Infoset
 from lpgames.game import Action
 
 _ROOT = -1  # The lists by move have one more entry, at the end, for "no move yet".
@@ -84,18 +85,19 @@ def respond(
     last_moves = [_ROOT]
     previous: dict[int, int] = {}
     arrival: dict[int, Rational] = dict.fromkeys(free, 0)
-    for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
-        weight, last, index = weights[parent], last_moves[parent], infoset_of[move]
-        if index == CHANCE or index not in arrival:
+    is_free = [index in arrival for index in infoset_of]
+    for node, (parent, move) in enumerate(histories.edges(), 1):
+        weight, last = weights[parent], last_moves[parent]
+        if not is_free[move]:
             weights.append(weight and weight * probability[move])
             last_moves.append(last)
             continue
-        if previous.setdefault(index, last) != last:
-            infoset = histories.infosets[index]
-            raise ImperfectRecallError(
-                f"Player {infoset.player + 1} lacks perfect recall at {infoset.name!r}."
-            )
-        if weight and move == histories.infosets[index].moves.start:
+        if node == parent + 1:  # Only a node's first child counts the visit.
+            if previous.setdefault(index := infoset_of[move], last) != last:
+                infoset = histories.infosets[index]
+                raise ImperfectRecallError(
+                    f"Player {infoset.player + 1} lacks perfect recall at {infoset.name!r}."
+                )
             arrival[index] += weight
         weights.append(weight)
         last_moves.append(move)
@@ -107,14 +109,15 @@ def respond(
     best_worth = worth.copy()
     for index, last in reversed(previous.items()):
         moves = histories.infosets[index].moves
-        best_worth[last] += max(best_worth[moves.start : moves.stop])
-        worth[last] += sum(probability[move] * worth[move] for move in moves)
+        span = slice(moves.start, moves.stop)
+        best_worth[last] += max(best_worth[span])
+        worth[last] += sum(map(mul, probability[span], worth[span]))
     return Response(histories, probability, previous, arrival, best_worth, worth)
 
 
-def leaf_probabilities(histories: Histories, probability: Sequence[Rational]) -> list[Rational]:
-    """Give the probability that play ends at each leaf."""
+def reach_probabilities(histories: Histories, probability: Sequence[Rational]) -> list[Rational]:
+    """Give the probability that play comes to each node."""
     reach: list[Rational] = [1]
-    for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+    for parent, move in histories.edges():
         reach.append(reach[parent] and reach[parent] * probability[move])
-    return [reach[leaf] for leaf, _ in histories.leaves]
+    return reach

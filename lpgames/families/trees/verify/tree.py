@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
-from operator import mul
 from typing import NamedTuple
 
 import gmpy2
@@ -20,12 +19,13 @@ from lpgames.core.rules import Rules
 from lpgames.core.strategies import StrategyReader
 from lpgames.core.tolerances import LOCK_SLACK, solve_tolerance, spread_in_play
 from lpgames.core.verdicts import deviation_sentence, guarantee_verdict, profile_verdict
+from lpgames.core.walking import without_garbage_collection
 from lpgames.errors import CertificationError, ImperfectRecallError, InputError
-from lpgames.families.trees.model.names import infoset_title
+from lpgames.families.trees.model.names import infoset_title, player_title
 from lpgames.families.trees.verify.bernstein import Point
 from lpgames.families.trees.verify.forgetful import forgetful_response, visits_and_worths
 from lpgames.families.trees.verify.histories import CHANCE, Histories, Infoset, list_histories
-from lpgames.families.trees.verify.responses import Response, leaf_probabilities, respond
+from lpgames.families.trees.verify.responses import Response, reach_probabilities, respond
 from lpgames.families.trees.verify.tree_rounding import tree_tolerance
 from lpgames.game import Action, Game
 
@@ -64,15 +64,16 @@ class TreeVerifier:
     Fraction(-1, 1)
     """
 
+    @without_garbage_collection()
     def __init__(self, game: Game, lock: Mapping[int, Strategy] | None = None) -> None:
         self.histories = list_histories(game)
         self.locked = _read_lock(self.histories, lock or {})
         self.blanks: list[Infoset] = []
-        distinct = {id(payoffs): payoffs for _, payoffs in self.histories.leaves}
-        totals = set(map(sum, distinct.values()))
+        totals = {sum(payoffs) for payoffs, _ in self.histories.endings}
         two_sided = self.histories.players == 2 and len(totals) == 1
         self.constant_sum: Rational | None = totals.pop() if two_sided else None
 
+    @without_garbage_collection()
     def check(
         self,
         strategies: Mapping[int, Strategy],
@@ -102,23 +103,24 @@ class TreeVerifier:
     def values(self, strategies: Mapping[int, Strategy]) -> tuple[Fraction, ...]:
         """Give each player's payoff under well-formed strategies."""
         probability = self._read(StrategyReader(strategies), None, exact=True)
-        chances = leaf_probabilities(self.histories, probability)
-        return tuple(
-            _plain(sum(map(mul, chances, self._payoffs(player))))
-            for player in range(self.histories.players)
-        )
+        return tuple(map(_mean, self._lotteries(probability)))
+
+    def _lotteries(self, probability: list[Rational]) -> list[list[tuple[Rational, Rational]]]:
+        """Give each player the probability and the payoff of each ending."""
+        reach, endings = reach_probabilities(self.histories, probability), self.histories.endings
+        chances = [sum(map(reach.__getitem__, leaves)) for _, leaves in endings]
+        by_player = zip(*(payoffs for payoffs, _ in endings), strict=True)
+        return [list(zip(chances, payoffs, strict=True)) for payoffs in by_player]
 
     def _read(self, reader: StrategyReader, player: int | None, exact: bool) -> list[Rational]:
         number = rational if exact else gmpy2.mpfr
-        probability = [
-            chance if exact else gmpy2.mpfr(chance) for chance in self.histories.chance_of
-        ]
+        probability = [p if exact else p and gmpy2.mpfr(p) for p in self.histories.chance_of]
         blanks = []
         for index, (mover, key, name, actions, moves) in enumerate(self.histories.infosets):
             if player not in (None, mover):
                 continue
             if mix := reader.probabilities(mover, key, name, actions, blank=True):
-                weights = [number(weight) for weight in mix]
+                weights = [number(weight) if weight else 0 for weight in mix]
                 if total := sum(weights):
                     probability[moves.start : moves.stop] = [weight / total for weight in weights]
                 else:
@@ -137,7 +139,7 @@ class TreeVerifier:
         """Accept zeros, as Gambit prints them, where the player's own strategy never leads."""
         histories, reachable = self.histories, set()
         avoiders = [0]  # By node, a bit for each player whose strategy rules it out.
-        for parent, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+        for parent, move in histories.edges():
             bits = avoiders[parent]
             if (index := histories.infoset_of[move]) != CHANCE:
                 mover = 1 << histories.infosets[index].player
@@ -185,14 +187,12 @@ class TreeVerifier:
         exact: bool,
         notes: tuple[str, ...],
     ) -> Verdict:
-        chances = leaf_probabilities(self.histories, probability)
-        values, spreads, responses = [], [], []
-        for player in range(self.histories.players):
-            payoffs = self._payoffs(player)
-            reached = [pair for pair in zip(chances, payoffs, strict=True) if pair[0]]
-            values.append(_plain(sum(chance * payoff for chance, payoff in reached)))
-            spreads += [spread_in_play(reached, payoffs)] if tolerance is None and share else []
-            responses.append(self._best_response(probability, [player], payoffs))
+        lotteries = self._lotteries(probability)
+        values = list(map(_mean, lotteries))
+        responses = [
+            self._best_response(probability, [player], self._payoffs(player))
+            for player in range(self.histories.players)
+        ]
         if tolerance is None and share is None:
             gain = float(sum(response.upper for response in responses) - sum(values))
             passes = [response.response for response in responses]
@@ -200,6 +200,7 @@ class TreeVerifier:
         elif tolerance is None:
             assert share is not None
             if (stakes := Rules(self.histories.game).stakes) is None:
+                spreads = [spread_in_play(own, (paid for _, paid in own)) for own in lotteries]
                 gains = [one.upper - value for one, value in zip(responses, values, strict=True)]
                 tolerance = solve_tolerance(share, spreads, gains)
             else:
@@ -294,7 +295,8 @@ def _explain_plan(
     ]
     more = f", and {len(changes) - _CHANGES_SHOWN} more" * (len(changes) > _CHANGES_SHOWN)
     listed = ", ".join(changes[:_CHANGES_SHOWN])
-    return f"Player {player + 1} gains {float(gain):.6g} by playing {listed}{more}."
+    who = player_title(histories.game, player)
+    return f"{who} gains {float(gain):.6g} by playing {listed}{more}."
 
 
 def _read_lock(histories: Histories, lock: Mapping[int, Strategy]) -> dict[int, list[Number]]:
@@ -317,6 +319,10 @@ def wide_floats() -> Iterator[None]:
     """Compute in floats whose rounding and range cannot matter."""
     with gmpy2.context(precision=_PRECISION, emin=gmpy2.get_emin_min()):
         yield
+
+
+def _mean(lottery: list[tuple[Rational, Rational]]) -> Fraction:
+    return _plain(sum(chance * payoff for chance, payoff in lottery if chance))
 
 
 def _plain(number: Rational) -> Fraction:

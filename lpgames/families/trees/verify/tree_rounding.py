@@ -41,11 +41,11 @@ def tree_tolerance(
     if stakes is not None and gain <= (least := least_tolerance((), stakes)):
         return least
     shares = np.array([float(share) for share in probability])
+    payoffs = histories.float_payoffs(np.array(values))
     players = [
-        _Comparisons(histories, shares, player, value, response)
-        for player, (value, response) in enumerate(zip(values, responses, strict=True))
+        _Comparisons(histories, shares, player, payoffs[:, player], response)
+        for player, response in enumerate(responses)
     ]
-
     found = [player.compare(shares > 0) for player in players]
     tolerance = _by_comparisons(players, shares, found, stakes, gain)
     least = least_tolerance((side.apart for side in found), stakes)
@@ -82,11 +82,11 @@ def _best_reply(
 def _by_comparisons(
     players: Sequence["_Comparisons"],
     shares: Floats,
-    as_played: Sequence["_Found"],
+    as_played: Sequence["_Allowance"],
     stakes: Number | None,
     gain: float,
 ) -> float:
-    def judged(found: Sequence[_Found], movable: Bools) -> tuple[float, Bools]:
+    def judged(found: Sequence[_Allowance], movable: Bools) -> tuple[float, Bools]:
         least = least_tolerance((side.at_stake for side in found), stakes)
         may_be_best = np.any([side.may_be_best for side in found], axis=0)
         return least + sum(side.excused for side in found), (shares > 0) | (movable & may_be_best)
@@ -104,7 +104,7 @@ def _by_comparisons(
     return tolerance
 
 
-class _Found(NamedTuple):
+class _Allowance(NamedTuple):
     excused: float
     at_stake: float
     apart: float
@@ -120,36 +120,37 @@ class _Comparisons:
         histories: Histories,
         shares: Floats,
         player: int,
-        value: Fraction,
+        payoffs: Floats,
         response: Response | None,
     ) -> None:
         self._histories, self._shares, self._recalls = histories, shares, response is not None
-        distinct = {id(payoffs): payoffs[player] for _, payoffs in histories.leaves}
-        # Taking out the value first keeps differences that floats would lose.
-        centred = {key: float(payoff - value) for key, payoff in distinct.items()}
-        self._leaves = [(leaf, centred[id(payoffs)]) for leaf, payoffs in histories.leaves]
-        self.range = max(centred.values()) - min(centred.values())
-        self._losses, self._reach = np.zeros((2, len(shares)))
-        self._is_own, self._is_met = np.zeros((2, len(shares)), bool)
-        infosets = histories.infosets
+        self._payoffs, self._leaves = payoffs, [leaf for leaf, _ in histories.leaves]
+        self.range = float(np.ptp(payoffs[self._leaves]))
+        infosets, size = histories.infosets, len(shares)
+        losses, reaches, is_own, is_met = [0.0] * size, [0.0] * size, [False] * size, [False] * size
         mine = (index for index, infoset in enumerate(infosets) if infoset.player == player)
         for index, reach in (response.own_reach() if response else dict.fromkeys(mine, 0)).items():
-            moves = slice(infosets[index].moves.start, infosets[index].moves.stop)
-            self._is_own[moves], self._reach[moves] = True, float(reach)
+            moves = infosets[index].moves
+            span, width = slice(moves.start, moves.stop), len(moves)
+            is_own[span], reaches[span] = [True] * width, [float(reach)] * width
             if response and response.arrival[index]:
-                best = max(worths := response.best_worth[moves])
-                self._losses[moves] = [float(best - worth) for worth in worths]
-                self._is_met[moves] = True
+                best = max(worths := response.best_worth[span])
+                losses[span], is_met[span] = [float(best - one) for one in worths], [True] * width
+        self._losses, self._reach = np.array([losses, reaches])
+        self._is_own, self._is_met = np.array([is_own, is_met], bool)
 
-    def compare(self, movable: Bools) -> _Found:
+    def compare(self, movable: Bools) -> _Allowance:
         """Judge each action, where only the `movable` probabilities may have been rounded."""
         histories, losses = self._histories, self._losses
         movable = movable & (np.array(histories.infoset_of) != CHANCE)
         chosen = self._is_own & self._recalls
         low, high, error = self._values(movable, chosen)
-        reach, most_reach = self._reaches(movable, chosen)
-        parent, move = np.array(histories.parent), np.array(histories.move)
-        nodes = 1 + np.flatnonzero(self._is_own[move[1:]]) if len(move) > 1 else move[:0]
+        # The chance that the others lead to each node, and the most that it was before rounding.
+        theirs = np.where(chosen, 1, self._shares)
+        reach = histories.along_paths(np.multiply, theirs)
+        most_reach = histories.along_paths(np.multiply, theirs + ROUNDING * (movable & ~chosen))
+        parent, move = histories.arrays
+        nodes = 1 + np.flatnonzero(self._is_own[move[1:]])
         nodes = nodes[most_reach[parent[nodes]] > 0]
         nodes = nodes[np.argsort(parent[nodes], kind="stable")]
         first = np.searchsorted(parent[nodes], parent[nodes])
@@ -170,12 +171,12 @@ class _Comparisons:
                 least[kind] = sizes[sizes > 0].min(initial=least[kind])
         excused = self._reach * self._shares @ (losses - certain) if self._recalls else 4 * error[0]
         at_stake, least_apart = np.nan_to_num(least, posinf=0).tolist()
-        return _Found(float(excused), at_stake, least_apart, self._is_met & (certain == 0))
+        return _Allowance(float(excused), at_stake, least_apart, self._is_met & (certain == 0))
 
     def slope(self, reply: dict[int, float]) -> float:
         """Add up how fast the gain from `reply` falls as each listed probability moves."""
         histories, shares, changed = self._histories, self._shares, list(reply)
-        replying, payoffs = shares.copy(), [payoff for _, payoff in self._leaves]
+        replying, payoffs = shares.copy(), self._payoffs[self._leaves].tolist()
         replying[changed] = list(reply.values())
         listed, replied = (
             np.array(visits_and_worths(histories, play.tolist(), payoffs)[1], float)
@@ -193,10 +194,8 @@ class _Comparisons:
         """By node: its least and greatest value as the player goes on well, and the rounding."""
         parents, moves = self._histories.parent, self._histories.move
         size, shares = len(parents), self._shares.tolist()
-        low, high, error, counts = [0.0] * size, [0.0] * size, [0.0] * size, [0] * size
-        bottom, top = [math.inf] * size, [-math.inf] * size
-        for leaf, payoff in self._leaves:
-            low[leaf] = high[leaf] = payoff
+        low, high = self._payoffs.tolist(), self._payoffs.tolist()
+        error, counts, bottom, top = [0.0] * size, [0] * size, [math.inf] * size, [-math.inf] * size
         is_chosen = chosen.tolist()
         matters = np.where(chosen, (self._shares > 0) | (self._losses == 0), movable).tolist()
         for node in reversed(range(size)):
@@ -207,26 +206,15 @@ class _Comparisons:
             if not node:
                 break
             above, move = parents[node], moves[node]
-            if matters[move]:
-                bottom[above], top[above] = (
-                    min(bottom[above], low[node]),
-                    max(top[above], high[node]),
-                )
+            least, most, off = low[node], high[node], error[node]
+            if matters[move]:  # Calls of `min` and `max` would double the time of this pass.
+                bottom[above] = least if least < bottom[above] else bottom[above]
+                top[above] = most if most > top[above] else top[above]
                 counts[above] += -1 if is_chosen[move] else 1
-                if is_chosen[move]:
-                    error[above] = max(error[above], error[node])
+                if is_chosen[move] and off > error[above]:
+                    error[above] = off
             if not is_chosen[move] and (share := shares[move]):
-                low[above] += share * low[node]
-                high[above] += share * high[node]
-                error[above] += share * error[node]
+                low[above] += share * least
+                high[above] += share * most
+                error[above] += share * off
         return np.array([low, high, error])
-
-    def _reaches(self, movable: Bools, chosen: Bools) -> Floats:
-        """By node: the chance that the others lead there, and the most that it was unrounded."""
-        shares = np.where(chosen, 1, self._shares)
-        given, most = shares.tolist(), (shares + ROUNDING * (movable & ~chosen)).tolist()
-        reach, most_reach = [1.0], [1.0]
-        for above, move in zip(self._histories.parent[1:], self._histories.move[1:], strict=True):
-            reach.append(reach[above] * given[move])
-            most_reach.append(most_reach[above] * most[move])
-        return np.array([reach, most_reach])

@@ -76,7 +76,7 @@ def _layout(game: Game, policy: Policy | None) -> list[_Node]:
     except TooLargeError:
         raise TooLargeError(_TOO_LARGE) from None
     chances, nodes = _chances(histories, policy), [_Node(0)]
-    for above, move in zip(histories.parent[1:], histories.move[1:], strict=True):
+    for above, move in histories.edges():
         parent, action = nodes[above], histories.outcomes.get(move)
         if parent.depth == MOST_LEVELS:
             raise TooLargeError(_TOO_LARGE)
