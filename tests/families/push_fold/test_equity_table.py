@@ -1,9 +1,10 @@
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations, permutations, product
+from itertools import chain, combinations, permutations, product
 from math import comb
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lpgames.catalog import equities
@@ -31,19 +32,34 @@ def deals_up_to_suit(hand, against):
     )
 
 
+@pytest.fixture(scope="module")
+def every_board():
+    """Give the cards, their bits, and a number for the ranks and the cards that could flush."""
+    boards = np.fromiter(chain.from_iterable(combinations(DECK, 5)), np.int8).reshape(-1, 5)
+    bits = sum(np.int64(1) << cards for cards in boards.T)
+    ranks = sum(cards // 4 * 13**place for place, cards in enumerate(boards.T.astype(np.int32)))
+    suits = (bits & sum(1 << card for card in DECK[suit::4]) for suit in range(4))
+    flushing = sum(np.where(np.bitwise_count(suited) >= 3, suited, 0) for suited in suits)
+    return boards, bits, pd.factorize(pd.factorize(flushing)[0] * 13**5 + ranks)[0]
+
+
 @pytest.mark.parametrize(("hand", "against"), [("KQs", "KJs"), ("76s", "72o"), ("AA", "A5s")])
-def test_an_entry_by_dealing_every_board_to_eval7(hand, against):
+def test_an_entry_by_dealing_every_board_to_eval7(hand, against, every_board):
     eval7 = pytest.importorskip("eval7")
-    cards = [eval7.Card(card_name(card)) for card in DECK]
+    cards = np.array([eval7.Card(card_name(card)) for card in DECK])
+    boards, bits, kinds = every_board
     wins = losses = 0
     for hands, count in deals_up_to_suit(hand, against).items():
-        rest = [cards[card] for card in DECK if card not in hands[0] + hands[1]]
+        live = np.flatnonzero(bits & sum(1 << card for card in hands[0] + hands[1]) == 0)
+        weights, one_of_each = np.bincount(kinds[live]), np.zeros(kinds.max() + 1, int)
+        one_of_each[kinds[live]] = live
+        dealt, weights = boards[one_of_each[np.flatnonzero(weights)]], weights[weights > 0]
         first, second = (
-            np.fromiter(map(eval7.evaluate, map(held.__add__, combinations(rest, 5))), int)
+            np.array([eval7.evaluate(held + board) for board in zip(*cards[dealt.T], strict=True)])
             for held in ((cards[low], cards[high]) for low, high in hands)
         )
-        wins += count * (first > second).sum()
-        losses += count * (first < second).sum()
+        wins += count * weights @ (first > second)
+        losses += count * weights @ (first < second)
     row, column = PLACES[hand], PLACES[against]
     assert (win_counts()[row, column], win_counts()[column, row]) == (wins, losses)
 

@@ -45,12 +45,11 @@ def test_best_responses_match_a_search_of_all_pure_strategies(seed):
         {key: {action: 1} for key, action in zip(strategies[0], actions, strict=True)}
         for actions in product(*strategies[0].values())
     )
-    best = max(TreeVerifier(game).check({**strategies, 0: own}).values[0] for own in pure)
-    assert TreeVerifier(game).check(strategies).best_responses[0] == best
-    assert TreeVerifier(game).check({1: strategies[1]}, player=1).guarantee == -best
-    assert TreeVerifier(game).check(strategies, exact=False).best_responses[0] == pytest.approx(
-        best
-    )
+    check = TreeVerifier(game).check
+    best = max(check({**strategies, 0: own}, tolerance=0).values[0] for own in pure)
+    assert check(strategies).best_responses[0] == best
+    assert check({1: strategies[1]}, player=1).guarantee == -best
+    assert check(strategies, exact=False).best_responses[0] == pytest.approx(best)
 
 
 @given(st.integers(0, 10**6), st.booleans())
@@ -64,7 +63,8 @@ def test_the_table_and_the_tree_verifier_agree_for_three_players(seed, exact):
         player: {"start": dict(zip(names, generator.dirichlet([1] * len(names)), strict=True))}
         for player, names in enumerate(game.labels)
     }
-    table, tree = check_table(game, strategies, exact=exact), TreeVerifier(game).check(strategies)
+    as_a_tree = TreeVerifier(game).check
+    table, tree = check_table(game, strategies, exact=exact), as_a_tree(strategies)
     assert list(map(float, table.gains)) == pytest.approx(list(map(float, tree.gains)), abs=1e-12)
     assert table.ok == tree.ok
     for policy in lpgames.solve(game).policy, lpgames.solve(game, method="logit").policy:
@@ -73,12 +73,9 @@ def test_the_table_and_the_tree_verifier_agree_for_three_players(seed, exact):
             for player, own in enumerate(policy)
         }
         assert check_table(game, rounded, exact=exact).ok
-        assert TreeVerifier(game).check(rounded).ok
+        assert as_a_tree(rounded).ok
     alone = {1: strategies[1]}
-    assert (
-        check_table(game, alone, player=1).guarantee
-        == TreeVerifier(game).check(alone, player=1).guarantee
-    )
+    assert check_table(game, alone, player=1).guarantee == as_a_tree(alone, player=1).guarantee
 
 
 @pytest.mark.parametrize(
