@@ -22,14 +22,11 @@ from lpgames.core.proofs import Proof
 from lpgames.core.results import Verdict
 from lpgames.core.stopwatch import importing
 from lpgames.core.tolerances import SOLVE_SHARE
-from lpgames.core.traits import Traits
-from lpgames.errors import InputError, NotApplicableError, TooLargeError, flag
+from lpgames.errors import InputError, NotApplicableError
 from lpgames.families.poker.model.hand_strategies import HandStrategy
 from lpgames.families.poker.model.locks import locked_rows, respelled
 from lpgames.families.poker.model.runout_strategy import RunoutStrategy
 from lpgames.families.poker.views.inspection import inspect
-from lpgames.families.trees.model.protocol import MOST_NODES
-from lpgames.families.trees.solve.normal_form import MOST_CELLS
 from lpgames.game import Action
 
 if TYPE_CHECKING:
@@ -45,10 +42,6 @@ _LP_OPTIONS = _CFR_OPTIONS | {"exact", "solver"}
 _IN_ARRAYS = (HandStrategy, RunoutStrategy)
 _QUICK_LP_SECONDS = 5
 _NODES_OF_A_QUICK_WALK = 30_000
-_TABLE_TOO_LARGE = (
-    f"The normal form has over {MOST_CELLS:,} cells even when reduced, which is "
-    f"too large to build. Leave out {flag('method')} to solve the sequence form."
-)
 
 
 class Poker(Family[_Candidate, Proof]):
@@ -96,13 +89,12 @@ class Poker(Family[_Candidate, Proof]):
         by_trees = ("normal",) * self._trees_take_lock
         by_lp = ("sequence",) * (self._factored or self._trees_take_lock)
         rows = [Method("cfr", self._by_cfr, options=options, checked_by=by_lp + by_trees)]
-        if self._factored:
-            lp = Method("sequence", self._by_lp, options=_LP_OPTIONS, checked_by=(*by_trees, "cfr"))
-            rows.insert(0, lp)
-        if self._factored and _table_cells(self._game) > MOST_CELLS:
-            # A refusal falls through to trees, which would walk any tree that is within its limit.
-            rows.append(Method("normal", _refuse_table, options=_LP_OPTIONS, refuses=_past_trees))
-        return rows
+        if not self._factored:
+            return rows
+        from lpgames.families.poker.tasks.table_limit import refused_table
+
+        lp = Method("sequence", self._by_lp, options=_LP_OPTIONS, checked_by=(*by_trees, "cfr"))
+        return [lp, *rows, *refused_table(self._game, _LP_OPTIONS)]
 
     def defaults(
         self, valid: Sequence[Method[_Candidate]], options: Options
@@ -222,23 +214,3 @@ class Poker(Family[_Candidate, Proof]):
         size: dict[str, int | str] = {f"hands of player {p + 1}": n for p, n in enumerate(counts)}
         size["betting nodes"] = len(self._game.tree)
         return size | self._spot.size()
-
-
-def _table_cells(game: BettingGame) -> float:
-    """Count the cells of the reduced normal form, or give infinity for a vast number."""
-    cells = 1.0
-    for player, listed in enumerate(game.hand_lists):
-        ways = [1.0] * len(game.tree)
-        for position, node in reversed(list(enumerate(game.tree))):
-            below = [ways[child] for child in node.children]
-            ways[position] = sum(below) if node.player == player else math.prod(below, start=1.0)
-        cells *= math.prod([ways[0]] * len(listed.names))
-    return cells
-
-
-def _past_trees(traits: Traits) -> TooLargeError | None:
-    return TooLargeError(_TABLE_TOO_LARGE) if traits.nodes > MOST_NODES else None
-
-
-def _refuse_table(attempt: Attempt) -> Iterator[_Candidate]:
-    raise TooLargeError(_TABLE_TOO_LARGE)

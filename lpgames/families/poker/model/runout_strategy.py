@@ -8,13 +8,14 @@ the strategy is, and claims nothing about the game.
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from lpgames.catalog import cards
 from lpgames.catalog.betting import BettingGame, infoset_name
+from lpgames.catalog.showdowns import BLOCKED, strength_table
 from lpgames.core.arrays import Array, Bools, Floats, Ints
 from lpgames.errors import InputError, TooLargeError
 
@@ -120,6 +121,28 @@ class Layout:
             return np.ones(self.hand_counts[player], dtype=bool)
         return np.asarray(self._card_masks[player] & sum(1 << card for card in dealt) == 0)
 
+    def showdown_ranks(self, runouts: Sequence[Dealt]) -> list[Array]:
+        """Rank the hands by player, runout to the river, and hand. A blocked hand has rank 0."""
+        hands = [hand for listed in self.game.hand_lists for hand in listed.cards]
+        strengths = strength_table([self.board + dealt for dealt in runouts], hands)
+        ranks = np.searchsorted(np.unique(np.append(strengths, BLOCKED)), strengths)
+        return np.hsplit(ranks.astype(np.uint16), self.hand_counts[:1])
+
+    @cached_property
+    def turn_leads(self) -> Any:
+        """By runout to the turn and each player's hand: the rivers that player 1 wins, less losses.
+
+        Both hands are blocked by as many rivers, so those cancel. A store has this ready.
+        """
+        places = {turn: place for place, turn in enumerate(self.runouts(self.streets - 2))}
+        leads = np.zeros((len(places), *self.hand_counts), dtype=np.int8)
+        runouts = list(combinations(self.deck, self.streets - 1))
+        for dealt, first, second in zip(runouts, *self.showdown_ranks(runouts), strict=True):
+            won = (first[:, None] > second).view(np.int8) - (first[:, None] < second).view(np.int8)
+            for turn in combinations(dealt, len(dealt) - 1):
+                leads[places[turn]] += won
+        return leads
+
     def possible(self, player: int, street: int) -> Bools:
         """Mark, by runout, the hands that can be dealt with it and with some opposing hand."""
         own, other = self._card_masks[player], self._card_masks[1 - player]
@@ -198,7 +221,7 @@ class RunoutStrategy(Mapping[str, dict[str, float]]):
         """Give the weights of a whole street, by row and hand."""
         board, way = self.layout.locate(dealt)
         stored = np.asarray(self.weights[len(dealt)][board])
-        return stored[:, self.layout.hand_maps[self.player][way]]
+        return stored.take(self.layout.hand_maps[self.player][way], axis=1)
 
     def __getitem__(self, infoset: str) -> dict[str, float]:
         hand, _, line = str(infoset).partition(":")

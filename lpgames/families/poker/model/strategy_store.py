@@ -1,8 +1,9 @@
 """Keep a whole profile of hold'em or the river in a Zarr group, and read it back.
 
 Version 1 has, for each seat and street from 0, the array ``oop/weights0`` of a `RunoutStrategy`,
-and for all but the last street ``oop/worth0`` of its `Outlook`. The attributes list the renamings
-of suits, and the hands and nodes in the order of the arrays.
+and for all but the last street ``oop/worth0`` of its `Outlook`. Before the river, ``leads`` has
+`Layout.turn_leads`. The attributes list the renamings of suits, and the hands and nodes in the
+order of the arrays.
 """
 
 import shutil
@@ -14,7 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from lpgames.catalog.range_game import SEATS, RangeGame
+from lpgames.catalog.betting import BettingGame
+from lpgames.catalog.range_game import SEATS
 from lpgames.core.arrays import Array
 from lpgames.errors import InputError
 from lpgames.families.poker.model.runout_strategy import (
@@ -31,7 +33,7 @@ FORMAT, VERSION = "lpgames poker strategy", 1
 _CHUNK_BYTES = 2_000_000
 
 
-def _contents(game: RangeGame) -> dict[str, Any]:
+def _contents(game: BettingGame) -> dict[str, Any]:
     """Name what the arrays are for."""
     return {
         "board": game.board_name,
@@ -51,24 +53,23 @@ def write_store(policy: Sequence[RunoutStrategy], path: Path) -> None:
     group = zarr.create_group(
         unfinished, overwrite=True, attributes=attributes | _contents(layout.game)
     )
-    for player, seat in enumerate(SEATS):
-        parts = {
-            "weights": policy[player].weights,
-            "worth": outlook.worth[player] if outlook else (),
-        }
-        for kind, arrays in parts.items():
-            for street, array in enumerate(arrays):
-                boards = min(max(_CHUNK_BYTES // max(array[0].nbytes, 1), 1), len(array))
-                stored = group.create_array(
-                    f"{seat}/{kind}{street}",
-                    shape=array.shape,
-                    dtype=array.dtype,
-                    chunks=(boards, max(array.shape[1], 1), array.shape[2]),
-                    compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
-                    config={"write_empty_chunks": True},
-                )
-                for first in range(0, len(array), 8 * boards):
-                    stored[first : first + 8 * boards] = array[first : first + 8 * boards]
+    arrays = {"leads": layout.turn_leads} if layout.streets > 1 else {}
+    for seat, strategy in zip(SEATS, policy, strict=True):
+        worth = outlook.worth[strategy.player] if outlook else ()
+        arrays |= {f"{seat}/weights{street}": own for street, own in enumerate(strategy.weights)}
+        arrays |= {f"{seat}/worth{street}": own for street, own in enumerate(worth)}
+    for name, array in arrays.items():
+        boards = min(max(_CHUNK_BYTES // max(array[0].nbytes, 1), 1), len(array))
+        stored = group.create_array(
+            name,
+            shape=array.shape,
+            dtype=array.dtype,
+            chunks=(boards, max(array.shape[1], 1), array.shape[2]),
+            compressors=[BloscCodec(cname="lz4", shuffle="shuffle"), Crc32cCodec()],
+            config={"write_empty_chunks": True},
+        )
+        for first in range(0, len(array), 8 * boards):
+            stored[first : first + 8 * boards] = array[first : first + 8 * boards]
     if path.exists():
         shutil.rmtree(path)
     unfinished.rename(path)
@@ -105,7 +106,7 @@ class _StoredArray:
             return np.asarray(self._array[index])
 
 
-def read_store(game: RangeGame, path: Path, *, whole: bool = False) -> tuple[RunoutStrategy, ...]:
+def read_store(game: BettingGame, path: Path, *, whole: bool = False) -> tuple[RunoutStrategy, ...]:
     """Open a profile of this game. Boards are read when asked for, or at once if `whole`."""
     import zarr
 
@@ -130,16 +131,21 @@ def read_store(game: RangeGame, path: Path, *, whole: bool = False) -> tuple[Run
             ]
             return [array[...] for array in found] if whole else found
 
-        weights = [arrays(player, "weights", game.streets) for player in (0, 1)]
+        weights = [arrays(player, "weights", layout.streets) for player in (0, 1)]
         if any([array.shape for array in weights[p]] != layout.shapes(p) for p in (0, 1)):
             raise ValueError("its arrays have the wrong shapes")
-        outlook = Outlook([arrays(player, "worth", game.streets - 1) for player in (0, 1)])
+        outlook = Outlook([arrays(player, "worth", layout.streets - 1) for player in (0, 1)])
+        if layout.streets > 1:
+            leads = _StoredArray(group["leads"], path)
+            if whole and not np.array_equal(leads[...], layout.turn_leads):
+                raise ValueError("its equities are not those of the spot")
+            layout.turn_leads = leads
     return tuple(RunoutStrategy(layout, player, weights[player], outlook) for player in (0, 1))
 
 
 def _is_sound(layout: Layout) -> bool:
     """Tell whether each renaming takes the board to itself, and each range into itself."""
-    board = layout.game.board_cards
+    board = layout.board
     return all(
         tuple(sorted(suits)) == SAME_SUITS and set(renamed(board, suits)) == set(board)
         for suits in layout.renamings

@@ -7,7 +7,6 @@ import numpy as np
 
 from lpgames.catalog import cards
 from lpgames.catalog.betting import BettingGame
-from lpgames.catalog.showdowns import BLOCKED, strength_table
 from lpgames.core.arrays import Array, Ints
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Layout
@@ -83,13 +82,12 @@ def _ranked(layout: Layout, street: int) -> list[Array]:
     if layout.one_deck:
         return [np.zeros((0, 0), RANKED_HAND)] * 2
     hands = [listed.cards for listed in layout.game.hand_lists]
-    strengths = np.zeros((len(layout.boards[street]), sum(layout.hand_counts)), dtype=int)
+    boards = list(layout.boards[street])
+    ranks = [np.ones((len(boards), count), np.uint16) for count in layout.hand_counts]
     if street == layout.streets - 1:
-        boards = [layout.board + dealt for dealt in layout.boards[street]]
-        strengths = strength_table(boards, [*hands[0], *hands[1]])
-    ranks = np.searchsorted(np.unique(np.append(strengths, BLOCKED)), strengths).astype(np.uint16)
+        ranks = layout.showdown_ranks(boards)
     no_twin, found = padded(max(layout.hand_counts)), []
-    for player, own in enumerate(np.hsplit(ranks, layout.hand_counts[:1])):
+    for player, own in enumerate(ranks):
         twins = {hand: at for at, hand in enumerate(hands[1 - player])}
         rows = [(at, *hand, twins.get(hand, no_twin), 0) for at, hand in enumerate(hands[player])]
         rows.append((no_twin, _NO_CARD, _NO_CARD, no_twin, 0))

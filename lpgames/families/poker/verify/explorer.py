@@ -1,20 +1,19 @@
 """Look at one line of a hold'em or river strategy, without solving or compiling anything."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import combinations
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
 from lpgames.catalog import cards
 from lpgames.catalog.betting import ANY_CARD, line_name
 from lpgames.catalog.range_game import RangeGame
-from lpgames.catalog.showdowns import BLOCKED, strength_table
 from lpgames.core.arrays import Array, Floats
 from lpgames.core.claims import Policy
 from lpgames.errors import InputError
 from lpgames.families.poker.model.runout_claims import read_runout_strategies
 from lpgames.families.poker.model.runout_strategy import Dealt, Outlook, as_shares, card_numbers
+
+_NODES_KEPT = 1000
 
 
 class Explorer:
@@ -34,58 +33,50 @@ class Explorer:
             raise InputError(" ".join(problems))
         self.game, self.policy, self.layout = game, (read[0], read[1]), read[0].layout
         self.apart = self.layout.apart.astype(float)
-        self.largest = [max(listed.weights) for listed in game.hand_lists]
+        self.largest = [float(max(listed.weights)) for listed in game.hand_lists]
         self._boards: dict[tuple[int, Dealt], Array] = {}
-        self._ranks: dict[Dealt, tuple[Array, Array]] = {}
-        self._leads: dict[frozenset[int], Floats] = {}
+        self._ahead: dict[tuple[int, Dealt], Array] = {}
+        self._ranks: dict[Dealt, tuple[Array, ...]] = {}
+        # Methods are cached here, so that what they keep goes with the explorer.
+        self.moves, self.payoffs = lru_cache(_NODES_KEPT)(self._moves), cache(self._payoffs)
+        self.lead = lru_cache(1)(self._lead)
 
     def at(self, line: str) -> "LineView":
         """Follow a line such as ``check/bet94/call/7d``."""
         position, names = self.game.follow(line)
         return LineView(self, position, card_numbers(names))
 
-    def moves(self, position: int, dealt: Dealt) -> Floats:
+    def _moves(self, position: int, dealt: Dealt) -> Floats:
         """Give a node's probabilities, by action and hand."""
-        node = self.game.tree[position]
-        key = node.player or 0, dealt[: node.street]
-        if key not in self._boards:
-            self._boards[key] = self.policy[key[0]].on_board(key[1])
+        player = self.game.tree[position].player or 0
+        if (key := (player, dealt)) not in self._boards:
+            self._boards[key] = self.policy[player].on_board(dealt)
         return as_shares(self._boards[key][self.layout.rows[position]])
 
-    def ranked(self, dealt: Dealt) -> list[tuple[Array, Array]]:
-        """Rank both players' hands on each runout, once for winning and once for losing.
+    def _payoffs(self, player: int, position: int) -> tuple[float, float]:
+        """Give a leaf's payoff for a tie or a fold, and what player 1's lead adds to it."""
+        node, payoffs = self.game.tree[position], self.game.payoffs
+        if node.folder is not None:
+            return float(payoffs(node, 1 - node.folder)[player]), 0.0
+        tie = payoffs(node, None)[player]
+        return float(tie), float(payoffs(node, 0)[player] - tie)
 
-        A blocked hand is too weak to win and too strong to lose. The ranks are kept, and many
-        boards at once cost little more than a few.
-        """
-        deck = [card for card in self.layout.deck if card not in dealt]
-        to_come = combinations(deck, self.game.streets - 1 - len(dealt))
-        runouts = [tuple(sorted(dealt + rest)) for rest in to_come]
-        if new := [runout for runout in runouts if runout not in self._ranks]:
-            hands = [hand for listed in self.game.hand_lists for hand in listed.cards]
-            strengths = strength_table([self.game.board_cards + runout for runout in new], hands)
-            ranks = np.searchsorted(np.unique(strengths), strengths).astype(np.int16)
-            low, high = (
-                np.where(strengths == BLOCKED, np.int16(end), ranks) for end in (-1, 2**15 - 1)
-            )
-            self._ranks.update(zip(new, zip(low, high, strict=True), strict=True))
-        return [self._ranks[runout] for runout in runouts]
-
-    def lead(self, dealt: Dealt) -> Floats:
+    def _lead(self, dealt: Dealt) -> Floats:
         """Give, by each player's hand, the chance that player 1 wins less that of player 2."""
-        if (key := frozenset(dealt)) not in self._leads:
-            to_come = self.game.streets - 1 - len(dealt)
-            lead, split = np.zeros(self.apart.shape, dtype=np.int16), len(self.apart)
-            ranked = self.ranked(dealt)
-            for first in range(0, len(ranked), 127):  # Adding bytes needs no conversion.
-                part = np.zeros(lead.shape, dtype=np.int8)
-                for weak, strong in ranked[first : first + 127]:
-                    part += (weak[:split, None] > strong[split:]).view(np.int8)
-                    part -= (strong[:split, None] < weak[split:]).view(np.int8)
-                lead += part
-            unseen = self.game.unseen_cards - len(dealt)
-            self._leads[key] = lead * self.apart / (1, unseen, unseen * (unseen - 1) / 2)[to_come]
-        return self._leads[key]
+        layout, unseen = self.layout, self.game.unseen_cards - len(dealt)
+        to_come = layout.streets - 1 - len(dealt)
+        if to_come == 2:
+            lead = layout.turn_leads[...].sum(axis=0, dtype=np.int16) / (unseen * (unseen - 1))
+        elif to_come == 1:
+            lead = layout.turn_leads[layout.runouts(len(dealt)).index(dealt)] / unseen
+        else:
+            if dealt not in self._ranks:  # All the rivers of a turn cost little more than one.
+                rivers = [each for each in layout.runouts(len(dealt)) if each[:-1] == dealt[:-1]]
+                ranks = zip(*layout.showdown_ranks(rivers), strict=True)
+                self._ranks.update(zip(rivers, ranks, strict=True))
+            first, second = self._ranks[dealt]
+            lead = np.sign(first.astype(np.int16)[:, None] - second.astype(np.int16))
+        return np.asarray(lead * self.apart)
 
     @cached_property
     def _outlook(self) -> Outlook:
@@ -102,12 +93,16 @@ class Explorer:
 
     def worth_ahead(self, player: int, position: int, dealt: Dealt) -> Floats:
         """Give what each hand earns from a node that deals a card, as the check found it."""
-        tree = self.game.tree
-        before = [n for n in tree[:position] if n.actions == (ANY_CARD,) and n.street == len(dealt)]
-        if (key := (2 + player, dealt)) not in self._boards:
+        if (key := (player, dealt)) not in self._ahead:
             runout = self.layout.runouts(len(dealt)).index(dealt)
-            self._boards[key] = self._outlook.worth[player][len(dealt)][runout]
-        return np.asarray(self._boards[key][len(before)])
+            self._ahead[key] = self._outlook.worth[player][len(dealt)][runout]
+        return np.asarray(self._ahead[key][self._deals[len(dealt)].index(position)])
+
+    @cached_property
+    def _deals(self) -> list[list[int]]:
+        """By street: the nodes that deal a card."""
+        due = [(at, node) for at, node in enumerate(self.game.tree) if node.actions == (ANY_CARD,)]
+        return [[at for at, node in due if node.street == s] for s in range(self.layout.streets)]
 
 
 class LineView:
@@ -142,18 +137,14 @@ class LineView:
         at = 0
         for step in node.line.split("/") if node.line else ():
             passed = game.tree[at]
+            action = passed.actions.index(step)
             if passed.player is not None:
-                self._arriving[passed.player] *= explorer.moves(at, dealt)[
-                    passed.actions.index(step)
-                ]
-            at = passed.children[passed.actions.index(step)]
-        self.weights = [
-            own * float(largest)
-            for own, largest in zip(self._arriving, explorer.largest, strict=True)
-        ]
+                self._arriving[passed.player] *= explorer.moves(at, dealt[: passed.street])[action]
+            at = passed.children[action]
+        self.weights = [self._arriving[p] * explorer.largest[p] for p in (0, 1)]
 
     def _against(self, player: int, matrix: Floats, opposing: Floats) -> Floats:
-        return np.asarray(opposing @ matrix if player else matrix @ opposing)
+        return np.asarray(opposing @ (matrix if player else matrix.T))
 
     @cached_property
     def _facing(self) -> list[Floats]:
@@ -188,18 +179,13 @@ class LineView:
         """By action and hand of the player who acts."""
         if (player := self.player) is None:
             return np.zeros((0, 0))
-        worth = [
-            self._worth(player, child, self._arriving[1 - player]) for child in self.node.children
-        ]
-        return self._per_opponent(player, np.array(worth))
+        worth = self._worth(player)
+        return self._per_opponent(player, np.array([worth[child] for child in self.node.children]))
 
     @cached_property
     def values(self) -> list[Floats]:
         """By player and hand."""
-        return [
-            self._per_opponent(p, self._worth(p, self._position, self._arriving[1 - p]))
-            for p in (0, 1)
-        ]
+        return [self._per_opponent(p, self._worth(p)[self._position]) for p in (0, 1)]
 
     @cached_property
     def equity(self) -> list[Floats]:
@@ -208,24 +194,30 @@ class LineView:
         ahead = (self._against(p, lead, self._arriving[1 - p]) * (1 - 2 * p) for p in (0, 1))
         return [(1 + self._per_opponent(p, own)) / 2 for p, own in enumerate(ahead)]
 
-    def _worth(self, player: int, position: int, opposing: Floats) -> Floats:
-        """Give what each hand earns from a node on, weighted by the `opposing` hands there."""
-        explorer, game = self._explorer, self._explorer.game
-        node = game.tree[position]
-        if node.player is not None:
-            branches = zip(node.children, explorer.moves(position, self._dealt), strict=True)
-            parts: Sequence[Floats] = [
-                shares * self._worth(player, child, opposing)
-                if node.player == player
-                else self._worth(player, child, opposing * shares)
-                for child, shares in branches
-            ]
-            return np.asarray(np.sum(parts, axis=0))
-        if node.children:
-            return explorer.worth_ahead(player, position, self._dealt)
-        level = game.payoffs(node, None if node.folder is None else 1 - node.folder)[player]
-        worth = float(level) * self._against(player, explorer.apart, opposing)
-        if node.folder is None:
-            swing = float(game.payoffs(node, player)[player] - level) * (1 - 2 * player)
-            worth += swing * self._against(player, explorer.lead(self._dealt), opposing)
+    def _worth(self, player: int) -> dict[int, Floats]:
+        """Give what each hand earns from each node that follows on this street.
+
+        That is weighted by the opposing hands that get there.
+        """
+        explorer, tree, dealt = self._explorer, self._explorer.game.tree, self._dealt
+        order, opposing = [self._position], {self._position: self._arriving[1 - player]}
+        for at in order:
+            if (node := tree[at]).player is not None:
+                order += node.children
+                for child, shares in zip(node.children, explorer.moves(at, dealt), strict=True):
+                    opposing[child] = opposing[at] * (1 if node.player == player else shares)
+        worth: dict[int, Floats] = {}
+        if leaves := [at for at in order if not tree[at].children]:
+            reach = np.array([opposing[at] for at in leaves])
+            levels, swings = np.array([explorer.payoffs(player, at) for at in leaves]).T[:, :, None]
+            earned = levels * self._against(player, explorer.apart, reach)
+            if swings.any():
+                earned += swings * self._against(player, explorer.lead(dealt), reach)
+            worth.update(zip(leaves, earned, strict=True))
+        for at in reversed(order):
+            if (node := tree[at]).player is not None:
+                shares = explorer.moves(at, dealt) if node.player == player else 1
+                worth[at] = (shares * np.array([worth[child] for child in node.children])).sum(0)
+            elif node.children:
+                worth[at] = explorer.worth_ahead(player, at, dealt)
         return worth

@@ -1,16 +1,16 @@
 """Open a saved poker solution for `inspect`."""
 
-import csv
 from functools import partial
 
 import numpy as np
 
-from lpgames.catalog.betting import BettingGame
+from lpgames.catalog.betting import BettingGame, infoset_name
 from lpgames.catalog.holdem import Holdem
 from lpgames.catalog.range_game import RangeGame
 from lpgames.core.claims import Policy
 from lpgames.core.inspections import Inspection, Query
 from lpgames.errors import InputError
+from lpgames.families.poker.model.hand_strategies import own_nodes
 from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy
 from lpgames.families.poker.model.strategy_store import STORE_NAME, read_store
 from lpgames.families.poker.views.lines import Lines
@@ -38,28 +38,26 @@ def _as_saved(game: RangeGame, query: Query) -> Policy | None:
 
     That is ten times as fast as the reader that takes a file in any form.
     """
-    layout = Layout(game)
-    weights = [np.full(layout.shapes(player)[0], np.nan) for player in (0, 1)]
-    columns = [{name: at for at, name in enumerate(own.names)} for own in game.hand_lists]
-    places = {
-        (node.line, action): (weights[node.player][0, rows.start + at], columns[node.player])
-        for position, rows in layout.rows.items()
-        if (node := game.tree[position]).player is not None
-        for at, action in enumerate(node.actions)
-    }
+    layout, policy = Layout(game), []
     try:
-        with open(query.folder / "strategy.csv", encoding="utf-8", newline="") as file:
-            if next(records := csv.reader(file), [])[1:4] != ["infoset", "action", "probability"]:
+        with open(query.folder / "strategy.csv", encoding="utf-8") as file:
+            if not file.readline().startswith("player,infoset,action,probability,"):
                 return None
-            for record in records:
-                hand, _, line = record[1].partition(":")
-                row, column_of = places[line, record[2]]
-                row[column_of[hand]] = float(record[3])
-    except (OSError, LookupError, ValueError, csv.Error):
+            for player, listed in enumerate(game.hand_lists):
+                nodes = [node for _, node in own_nodes(game, player)]
+                ends = [f"{infoset_name('', n)},{action}," for n in nodes for action in n.actions]
+                starts = [f"{player + 1},{hand}{end}" for hand in listed.names for end in ends]
+                shares = [
+                    float(row[len(start) : row.index(",", len(start))])
+                    for start, row in zip(starts, file, strict=False)
+                    if row.startswith(start)
+                ]
+                weights = np.reshape(shares, (1, len(listed.names), len(ends))).swapaxes(1, 2)
+                policy.append(RunoutStrategy(layout, player, [weights]))
+            is_whole = not file.readline() and all((own.weights[0] >= 0).all() for own in policy)
+    except (OSError, ValueError):
         return None
-    if not all((own >= 0).all() for own in weights):
-        return None
-    return [RunoutStrategy(layout, player, [own]) for player, own in enumerate(weights)]
+    return policy if is_whole else None
 
 
 def _listed(query: Query) -> Policy:

@@ -104,7 +104,6 @@ class Lines:
             heading, facts = f"{heading}\nOnly the hand {hand}:", facts | {"hand": hand}
         if not view.next_cards:
             return Inspection(heading, facts, {"players": [_means(view, chosen)]})
-        self._explorer.ranked(view.board[len(self.game.board_cards) :])
         rows = [
             {"card": card, **_means(self._after(view, card), chosen)} for card in view.next_cards
         ]
