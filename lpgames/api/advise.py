@@ -8,14 +8,12 @@ from lpgames.core.family import Problem
 from lpgames.driver import assessing
 from lpgames.game import Game, State
 
-Roll = str | int | Iterable[int]
-
 
 def advise(
     game: Game,
     *,
     position: State | str | None = None,
-    roll: Roll | None = None,
+    roll: str | int | Iterable[int] | None = None,
     player: int | None = None,
 ) -> Advice:
     """Rank the legal actions at a position, by their value under best play.
@@ -37,9 +35,6 @@ def advise(
     """
     game = as_game(game)
     require_player(game, player)
-    text = roll if roll is None or isinstance(roll, str) else _roll_text(roll)
-    return assessing.advise(Problem(game, position), text, player)
-
-
-def _roll_text(roll: int | Iterable[int]) -> str:
-    return ",".join(map(str, roll)) if isinstance(roll, Iterable) else str(roll)
+    if isinstance(roll, Iterable) and not isinstance(roll, str):
+        roll = ",".join(map(str, roll))
+    return assessing.advise(Problem(game, position), None if roll is None else str(roll), player)

@@ -1,6 +1,7 @@
 """Read the arguments that the public functions share."""
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any
 
 from lpgames.core.claims import Strategy
@@ -15,7 +16,7 @@ def as_game(candidate: Any) -> Game:
     """Pass a game through, and make one from lists, arrays, a DataFrame or a peer's game."""
     if isinstance(candidate, type):
         raise InputError(f"{candidate.__name__} is a class. Pass a game: {candidate.__name__}().")
-    if isinstance(candidate, str) or hasattr(candidate, "__fspath__"):
+    if isinstance(candidate, str | PathLike):
         raise InputError(f"Expected a game. Open it first: lpgames.load({str(candidate)!r}).")
     game: Game = candidate if is_game(candidate) else load(candidate)
     require_no_near_miss(game)

@@ -107,8 +107,7 @@ class LinearProgram:
             raise CertificationError(f"The solver found no optimum: {status or 'it failed'}.")
         return optimum + 0.0
 
-    @property
-    def _levels(self) -> Floats:
+    def _solved_levels(self) -> Floats:
         if self._posed.levels.value is None:
             raise InputError("There is no solution yet. Solve the problem, or one built on it.")
         return np.asarray(self._posed.levels.value)
@@ -124,7 +123,7 @@ class LinearProgram:
         the policy can fall short of the optimum where play may settle in one of several loops,
         since that may need a single draw at the start. `lpgames.evaluate` gives its true value.
         """
-        levels = self._named.without_noise(self._levels)
+        levels = self._named.without_noise(self._solved_levels())
         strategies = self._named.strategies(levels, np.nan_to_num(self._posed.prices()))
         return tuple(strategies[player] for player in range(self._players))
 
@@ -132,7 +131,7 @@ class LinearProgram:
         """List each move with its weight in the last solution."""
         import pandas as pd
 
-        levels = self._levels + 0.0
+        levels = self._solved_levels() + 0.0
         rows = [(at, action, levels[column]) for at, action, column in self._named.moves()]
         return pd.DataFrame(rows, columns=["situation", "action", "weight"])
 
@@ -140,7 +139,8 @@ class LinearProgram:
         """Give the last solution's dual prices: the opponent's plan, or the states' values."""
         import pandas as pd
 
-        names, _ = self._named.priced_rows(), self._levels
+        self._solved_levels()
+        names = self._named.priced_rows()
         unit = self._named.price_unit * (self._named.sign if self._players == 1 else 1)
         return pd.Series(self._posed.prices()[: len(names)] / unit + 0.0, names, name="price")
 

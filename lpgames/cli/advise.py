@@ -14,9 +14,7 @@ def command(
     game: shared.GameName,
     parameters: shared.Parameters = None,
     position: shared.Position = None,
-    roll: Annotated[
-        str | None, typer.Option(help="What the dice show, where chance moves next.")
-    ] = None,
+    roll: shared.Roll = None,
     player: Annotated[
         int | None, typer.Option(min=1, help="Whom to advise, where moves are simultaneous.")
     ] = None,

@@ -1,15 +1,19 @@
 """Arguments and options that several commands share."""
 
 import os
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from lpgames.core.numbers import parse_number
 from lpgames.errors import InputError
 from lpgames.game import Game
+
+Input = str | Path | None
+"""What a command reads: a file, or a GAME of any kind."""
 
 GameName = Annotated[
     str,
@@ -30,6 +34,18 @@ Labels = Annotated[
 ]
 Position = Annotated[
     str | None, typer.Option("--from", metavar="POSITION", help="Start from this position.")
+]
+Roll = Annotated[str | None, typer.Option(help="What the dice show, where chance moves next.")]
+Exact = Annotated[
+    bool | None, typer.Option("--exact/--float", help="Force fractions, or prefer floats.")
+]
+Tolerance = Annotated[
+    float | None, typer.Option(help="The widest bounds to accept, in the game's unit.")
+]
+Depth = Annotated[int | None, typer.Option(help="The plies that a search looks ahead.")]
+Seconds = Annotated[float | None, typer.Option(help="The time for each search.")]
+TableFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Ends in .csv, .xlsx, .html, .md or .tex.")
 ]
 Rationality = Annotated[
     float | None, typer.Option(help="For qre: how sharply players respond to payoffs.")
@@ -76,8 +92,8 @@ def require_folder(folder: Path | None) -> None:
         raise InputError(f"Cannot write to {folder}: {nearest} is not a writable folder.")
 
 
-def require_not_input(output: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse to write over a file that the command reads. An input may be a GAME of any kind."""
+def require_not_input(output: Path | None, *inputs: Input) -> None:
+    """Refuse to write over a file that the command reads."""
     if output is None or not output.exists():
         return
     for name in map(str, filter(None, inputs)):
@@ -86,7 +102,7 @@ def require_not_input(output: Path | None, *inputs: str | Path | None) -> None:
             raise InputError(f"{output} is an input of this command. Write to another place.")
 
 
-def require_run_folder(folder: Path | None, *inputs: str | Path | None) -> None:
+def require_run_folder(folder: Path | None, *inputs: Input) -> None:
     """Refuse, before the work begins, a folder where a run would replace a user's file."""
     require_folder(folder)
     if folder is not None and folder.exists():
@@ -96,32 +112,28 @@ def require_run_folder(folder: Path | None, *inputs: str | Path | None) -> None:
             require_not_input(path, *inputs)
 
 
-def require_figure_file(path: Path | None) -> None:
+def require_file(path: Path | None, check_ending: Callable[[Path], object], *inputs: Input) -> None:
+    """Refuse, before the work begins, a file that could not take a result."""
+    if path is not None:
+        require_not_input(path, *inputs)
+        check_ending(path)
+        require_folder(path.parent)
+
+
+def require_figure_file(path: Path | None, *inputs: Input) -> None:
     """Refuse, before the work begins, a file that could not take a figure."""
     if path is not None:
         from lpgames.reporting.figures import require_figure_format
 
-        require_figure_format(path)
-        require_folder(path.parent)
-
-
-def show_table_as_read(game: Game) -> None:
-    """Print a small payoff table on standard error, so that a misreading would be seen."""
-    from lpgames.catalog.table import TableGame
-
-    if type(game) is TableGame:
-        from lpgames.cli.terminal import warn
-        from lpgames.formats.payoff_tables import as_read
-
-        for line in as_read(game):
-            warn(line)
+        require_file(path, require_figure_format, *inputs)
 
 
 def open_game(name: str, parameters: list[str] | None, labels: bool | None = None) -> Game:
     """Load the game that a command names."""
     from lpgames.formats.loading import load
 
-    return load(name, labels=labels, **read_settings(parameters))
+    settings: dict[str, Any] = {"labels": labels, **read_settings(parameters)}
+    return load(name, **settings)
 
 
 def read_settings(given: list[str] | None, option: str = "-p") -> dict[str, str]:

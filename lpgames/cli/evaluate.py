@@ -6,7 +6,6 @@ import typer
 
 from lpgames.cli import arguments as shared
 from lpgames.cli.terminal import print_frame, print_json, say
-from lpgames.errors import InputError
 
 
 def command(
@@ -30,9 +29,7 @@ def command(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Tune a built-in policy. Repeatable."),
     ] = None,
-    tolerance: Annotated[
-        float | None, typer.Option(help="The widest bounds to accept, in the game's unit.")
-    ] = None,
+    tolerance: shared.Tolerance = None,
     labels: shared.Labels = None,
     as_json: shared.Json = False,
 ) -> None:
@@ -47,7 +44,7 @@ def command(
         seed=seed,
         position=position,
         against=against,
-        parameters=dict(map(_setting, settings or [])),
+        parameters=shared.read_settings(settings, "--set"),
         tolerance=tolerance,
     )
     if as_json:
@@ -56,10 +53,3 @@ def command(
     say(evaluation)
     if evaluation.mistakes:
         print_frame(evaluation.to_frame(), "Where most is lost")
-
-
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"Expected --set NAME=VALUE, found {text!r}.")
-    return name.strip(), value.strip()

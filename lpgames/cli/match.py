@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from lpgames.cli import arguments as shared
-from lpgames.cli.play import Depth, Seconds
 from lpgames.cli.terminal import print_json, say
 
 
@@ -22,8 +21,8 @@ def command(
     second: Annotated[str, typer.Argument(metavar="SECOND", help="The same, for the other side.")],
     parameters: shared.Parameters = None,
     games: Annotated[int, typer.Option(help="How many games, over all seats.")] = 100,
-    depth: Depth = None,
-    seconds: Seconds = None,
+    depth: shared.Depth = None,
+    seconds: shared.Seconds = None,
     opening: Annotated[
         int | None, typer.Option(metavar="PLIES", help="Start each round with random moves.")
     ] = None,

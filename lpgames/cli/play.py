@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from lpgames.simulation.playout import Step
     from lpgames.simulation.referee import Choice, Question
 
-Depth = Annotated[int | None, typer.Option(help="The plies that a search looks ahead.")]
-Seconds = Annotated[float | None, typer.Option(help="The time for each search.")]
-
 _HELP = "Type a move, or hint, or quit."
 _LEAST_WORTH_A_HINT = 5e-4
 
@@ -31,8 +28,8 @@ def command(
     opponent: Annotated[
         str | None, typer.Option(metavar="PLAYER", help="A policy or a search, as for `match`.")
     ] = None,
-    depth: Depth = None,
-    seconds: Seconds = None,
+    depth: shared.Depth = None,
+    seconds: shared.Seconds = None,
     games: Annotated[int, typer.Option(min=1, help="How many games to play in a row.")] = 1,
     position: shared.Position = None,
     seed: shared.Seed = None,

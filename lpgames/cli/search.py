@@ -14,9 +14,7 @@ def command(
     game: shared.GameName,
     parameters: shared.Parameters = None,
     position: shared.Position = None,
-    roll: Annotated[
-        str | None, typer.Option(help="What the dice show, where chance moves next.")
-    ] = None,
+    roll: shared.Roll = None,
     depth: Annotated[int | None, typer.Option(help="The plies to look ahead.")] = None,
     seconds: Annotated[
         float | None, typer.Option(help="Deepen for this long. With no other limit it is 5.")
@@ -62,9 +60,9 @@ def command(
     from lpgames.formats.user_code import is_code_reference, load_object
     from lpgames.search.settings import SAMPLING
 
-    rules = shared.open_game(game, parameters)
+    opened = shared.open_game(game, parameters)
     result = best_move(
-        rules,
+        opened,
         position,
         roll=roll,
         depth=depth,
@@ -86,7 +84,7 @@ def command(
     if result.interrupted:
         warn("Interrupted. This is what the search had finished.")
     guessed = not (result.proven or (result.method in SAMPLING and not depth and not cutoff))
-    if guessed and not heuristic and not Rules(rules).heuristic:
+    if guessed and not heuristic and not Rules(opened).heuristic:
         warn("The game has no heuristic, so unfinished games count as level. Try --heuristic.")
     if as_json:
         print_json(result.summary())

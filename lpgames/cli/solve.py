@@ -14,16 +14,11 @@ def command(
     parameters: shared.Parameters = None,
     concept: shared.Concept = None,
     method: shared.Method = None,
-    exact: Annotated[
-        bool | None,
-        typer.Option("--exact/--float", help="Force fractions, or prefer floats."),
-    ] = None,
+    exact: shared.Exact = None,
     cross_check: Annotated[
         bool, typer.Option("--cross-check", help="Run every valid method and compare them.")
     ] = False,
-    tolerance: Annotated[
-        float | None, typer.Option(help="The widest bounds to accept, in the game's unit.")
-    ] = None,
+    tolerance: shared.Tolerance = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the CSV tables and summary.json.")
     ] = None,
@@ -62,16 +57,12 @@ def command(
 ) -> None:
     """Find optimal play, its value and a certificate."""
     from lpgames.api.solve import solve
+    from lpgames.catalog.table import TableGame
+    from lpgames.formats.documents import require_ending
 
     shared.require_run_folder(out, game, lock, fit)
-    shared.require_not_input(plot, game, lock, fit)
-    shared.require_figure_file(plot)
-    if report:
-        from lpgames.formats.documents import require_ending
-
-        require_ending(report)
-        shared.require_not_input(report, game, lock, fit)
-        shared.require_folder(report.parent)
+    shared.require_figure_file(plot, game, lock, fit)
+    shared.require_file(report, require_ending, game, lock, fit)
     solution = solve(
         shared.open_game(game, parameters, labels),
         concept=concept,
@@ -107,7 +98,11 @@ def command(
     if as_json:
         print_json(solution.summary())
     else:
-        shared.show_table_as_read(solution.game)
+        if type(solution.game) is TableGame:
+            from lpgames.formats.payoff_tables import as_read
+
+            for line in as_read(solution.game):  # So that a misreading would be seen.
+                warn(line)
         say(solution)
         for title, build in solution.overview.items():
             print_frame(build(), title)

@@ -26,19 +26,13 @@ def command(
     parameters: shared.Parameters = None,
     concept: shared.Concept = None,
     method: shared.Method = None,
-    exact: Annotated[
-        bool | None, typer.Option("--exact/--float", help="Force fractions, or prefer floats.")
-    ] = None,
-    tolerance: Annotated[
-        float | None, typer.Option(help="The widest bounds to accept, in the game's unit.")
-    ] = None,
+    exact: shared.Exact = None,
+    tolerance: shared.Tolerance = None,
     position: shared.Position = None,
     lock: shared.Lock = None,
     preferences: shared.Preferences = None,
     workers: Annotated[int | None, typer.Option(min=1, help="The most processes to use.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Ends in .csv, .xlsx, .html, .md or .tex.")
-    ] = None,
+    out: shared.TableFile = None,
     plot: shared.Plot = None,
 ) -> None:
     """Solve for each value of some parameters, into one CSV. Exit 1 if a point fails."""
@@ -46,16 +40,14 @@ def command(
     from lpgames.core.output import csv_text
     from lpgames.formats.tabulating import require_table_file, with_integers, write_frame
 
-    for path in filter(None, (out, plot)):
-        shared.require_not_input(path, game, lock)
-        shared.require_folder(path.parent)
-    shared.require_figure_file(plot)
-    if out:
-        require_table_file(out)
+    shared.require_file(out, require_table_file, game, lock)
+    shared.require_figure_file(plot, game, lock)
     swept = {name: _values(text) for name, text in shared.read_settings(over, "--over").items()}
-    options: dict[str, object] = {"concept": concept, "method": method, "tolerance": tolerance}
-    options |= {
+    options = {
+        "concept": concept,
+        "method": method,
         "exact": exact,
+        "tolerance": tolerance,
         "position": position,
         "lock": lock,
         "preferences": shared.read_matrix(preferences),

@@ -1,6 +1,5 @@
 """``lpgames table``."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,9 +22,7 @@ def command(
             help="List one cell deal by deal. Give each strategy's label or position.",
         ),
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Ends in .csv, .xlsx, .html, .md or .tex.")
-    ] = None,
+    out: shared.TableFile = None,
     labels: shared.Labels = None,
 ) -> None:
     """Write the payoff table: as CSV, or to a file in the format that its ending names."""
@@ -39,19 +36,16 @@ def command(
         written_frame,
     )
 
-    shared.require_not_input(out, game)
-    if out:
-        require_table_file(out)
-        shared.require_folder(out.parent)
-    rules = shared.open_game(game, parameters, labels)
+    shared.require_file(out, require_table_file, game)
+    opened = shared.open_game(game, parameters, labels)
     if deals:
-        frame = with_integers(deal_table(rules, *deals, reduced=reduced, exact=exact))
+        frame = with_integers(deal_table(opened, *deals, reduced=reduced, exact=exact))
         if out:
             write_frame(frame, out, "Deals")
     elif out:
-        frame = write_table(rules, out, reduced=reduced, exact=exact)
+        frame = write_table(opened, out, reduced=reduced, exact=exact)
     else:
-        frame = written_frame(table_of(rules, reduced=reduced), exact=exact)
+        frame = written_frame(table_of(opened, reduced=reduced), exact=exact)
     if out:
         warn(f"Wrote {out}: {len(frame):,} rows and {len(frame.columns):,} columns")
     else:

@@ -6,9 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from lpgames.core.display import MOST_ROWS, cell_text, left_out, visible
@@ -105,6 +103,9 @@ def _least_width(column: list[str]) -> int:
 
 
 def _print_columns(columns: list[list[str]]) -> None:
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header, *_ in columns:
         table.add_column(Text(header), overflow="fold")

@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from lpgames.core import progress
-from lpgames.core.output import replacing, write_csv
-from lpgames.errors import unknown_name
+from lpgames.core.output import write_csv
+from lpgames.errors import flag, unknown_name
+from lpgames.formats.documents import write_text
 from lpgames.reporting.figures import save_figure
 from lpgames.studies.report import Report
 
@@ -36,7 +37,8 @@ def regenerate(folder: Path, *, only: Collection[str] = (), long_runs: bool = Fa
         if only and study not in only and report.file not in only:
             continue
         if report.long_run and not long_runs:
-            progress.log.info("Skipped %s (%s); --long includes it.", report.file, report.long_run)
+            hint = f"{flag('long')} includes it"
+            progress.log.info("Skipped %s (%s); %s.", report.file, report.long_run, hint)
             continue
         progress.log.info("Building %s", report.file)
         written.append(folder / report.file)
@@ -44,8 +46,7 @@ def regenerate(folder: Path, *, only: Collection[str] = (), long_runs: bool = Fa
             write_csv(built, written[-1])
         else:
             save_figure(built, written[-1])
-    with replacing(folder / "index.md") as scratch:
-        scratch.write_text(index_text(), encoding="utf-8")
+    write_text(index_text(), folder / "index.md")
     return [*written, folder / "index.md"]
 
 
