@@ -17,15 +17,15 @@ BAR = 25
 HOME = 6
 PASS = "pass"
 
-Checkers = tuple[int, ...]
+Points = tuple[int, ...]
 """The points of one side's checkers, farthest first. Those borne off are left out."""
 
 
 class Sides(NamedTuple):
     """The checkers of the player who moves, and of the other."""
 
-    own: Checkers
-    other: Checkers = ()
+    own: Points
+    other: Points = ()
 
 
 def roll_name(text: str) -> str:

@@ -7,7 +7,7 @@ from lpgames.catalog.backgammon import (
     HOME,
     MOVE_KEYS,
     ROLLS,
-    Checkers,
+    Points,
     Sides,
     legal_moves,
     roll_name,
@@ -23,7 +23,7 @@ CHECKERS = 15
 class HomeBoard(NamedTuple):
     """The points of the checkers left, farthest first, and the roll to be played."""
 
-    checkers: Checkers
+    checkers: Points
     roll: str = ""
 
 
@@ -49,10 +49,8 @@ class BearOff:
     minimizes: ClassVar[bool] = True
     unit: ClassVar[str] = "rolls"
     move_keys = MOVE_KEYS
-
-    @property
-    def traits(self) -> Traits:
-        return Traits(hidden=False, simultaneous=False, cyclic=False)
+    # Each position counts once before the roll, and once with each of the 21 rolls.
+    traits = Traits(hidden=False, simultaneous=False, cyclic=False, states=22 * 50_000)
 
     def start(self) -> HomeBoard:
         return HomeBoard((HOME,) * CHECKERS)

@@ -12,7 +12,7 @@ MOST_NODES = 20_000
 MOST_NODES_OVER_STREETS = 100_000
 
 
-class Turn(NamedTuple):
+class BettingTurn(NamedTuple):
     """What a player's sizes depend on.
 
     Attributes
@@ -43,7 +43,7 @@ class Turn(NamedTuple):
         return wager if most is None else min(wager, most)
 
 
-Sizing: TypeAlias = Callable[[Turn], Iterable[Fraction]]
+Sizing: TypeAlias = Callable[[BettingTurn], Iterable[Fraction]]
 """What a player may bet or raise to, as a whole wager on the street."""
 
 
@@ -68,7 +68,7 @@ def betting_tree(
     zero, most_nodes = Fraction(0), MOST_NODES if streets == 1 else MOST_NODES_OVER_STREETS
 
     @cache
-    def wagers_by_name(turn: Turn) -> dict[str, Fraction]:
+    def wagers_by_name(turn: BettingTurn) -> dict[str, Fraction]:
         most = None if stack is None else stack - turn.settled
         if turn.faced == most or (raises is not None and turn.bets > raises):
             return {}
@@ -77,16 +77,15 @@ def betting_tree(
         names = _wager_names(verb, sizes, most) if show_amounts else [verb] * len(sizes)
         return {name: turn.settled + size for name, size in zip(names, sizes, strict=True)}
 
-    nodes, turns = [Node("", (zero, zero), 0)], [Turn(0, 0, zero, zero, zero)]
+    nodes, turns = [Node("", (zero, zero), 0)], [BettingTurn(0, 0, zero, zero, zero)]
     for position, (node, turn) in enumerate(zip(nodes, turns, strict=True)):
         if node.player is not None:
             moves = dict(_moves(node, turn, wagers_by_name(turn)))
         elif node.folder is None and node.street + 1 < streets:
             player = None if node.wagers[0] == stack else 0
             dealt = Node(_after(node, ANY_CARD), node.wagers, player, street=node.street + 1)
-            moves = {
-                ANY_CARD: (dealt, Turn(0, dealt.street, node.wagers[0], zero, zero, 0, turn.donk))
-            }
+            opening = BettingTurn(0, dealt.street, node.wagers[0], zero, zero, 0, turn.donk)
+            moves = {ANY_CARD: (dealt, opening)}
         else:
             continue
         children = tuple(range(len(nodes), len(nodes) + len(moves)))
@@ -108,8 +107,8 @@ def _after(node: Node, action: str) -> str:
 
 
 def _moves(
-    node: Node, turn: Turn, totals: dict[str, Fraction]
-) -> Iterator[tuple[str, tuple[Node, Turn]]]:
+    node: Node, turn: BettingTurn, totals: dict[str, Fraction]
+) -> Iterator[tuple[str, tuple[Node, BettingTurn]]]:
     """Give each action, with the node and the state of the street that it leads to."""
     player, other, street = turn.player, 1 - turn.player, node.street
     highest = node.wagers[other]
@@ -122,7 +121,7 @@ def _moves(
         yield "check", (checked, turn._replace(player=other, donk=False))
     for name, total in totals.items():
         wagers = (highest, total) if player else (total, highest)
-        answer = Turn(
+        answer = BettingTurn(
             other, street, turn.settled, total - turn.settled, total - highest, turn.bets + 1
         )
         yield name, (Node(_after(node, name), wagers, other, street=street), answer)

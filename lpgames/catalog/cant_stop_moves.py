@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import product
 from math import prod
 from typing import Literal, NamedTuple, TypeAlias
+
+from lpgames.catalog.rolls import sorted_rolls
 
 MARKERS = 3
 STOP, ROLL = "stop", "roll"
@@ -45,8 +46,7 @@ class Position(NamedTuple):
 @cache
 def rolls(sides: int) -> tuple[tuple[Dice, Fraction], ...]:
     """List the distinct rolls of four dice with their probabilities."""
-    ways = Counter(Dice(sorted(dice)) for dice in product(range(1, sides + 1), repeat=4))
-    return tuple((dice, Fraction(count, sides**4)) for dice, count in ways.items())
+    return tuple((Dice(dice), chance) for dice, chance in sorted_rolls(4, sides))
 
 
 def pairings(dice: Sequence[int]) -> set[tuple[int, int]]:

@@ -7,7 +7,7 @@ layout only if it recognises it, and asks these checks about whatever is left.
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 
@@ -30,6 +30,10 @@ _HEADING = re.compile(
     r"|index|id|unnamed: 0.*",
     re.IGNORECASE,
 )
+_COSTS = re.compile(
+    r"\b(?:costs?|loss(?:es)?|penalt(?:y|ies)|expenses?|regrets?|in (?:prison|jail))\b"
+)
+_GAINS = re.compile(r"\b(?:payoff|profit|gain|win|utilit|reward|revenue|benefit|net\b)")
 _TRANSITION_WORDS = ("state", "action", "next", "prob", "reward|cost")
 _NAME_TRANSITIONS = "name the columns state, action, next_state, probability and reward"
 _SLASHED = re.compile(r"-?(\d{1,9})/(-?\d{1,9})")
@@ -57,6 +61,8 @@ class TableSettings:
         ``zero-sum`` for one matrix of the row player's payoffs.
     diagonal
         The payoff for a diagonal that was left blank.
+    objective
+        ``max`` for payoffs, or ``min`` for costs, which are negated.
     """
 
     labels: bool | None = None
@@ -64,10 +70,23 @@ class TableSettings:
     index: bool | None = None
     layout: str | None = None
     diagonal: str | Fraction | None = None
+    objective: str | None = field(default=None, compare=False)  # It says nothing of the layout.
 
     def __post_init__(self) -> None:
         if self.layout is not None:
             require_choice("layout", self.layout, "pairs", "matrices", "zero-sum")
+        if self.objective is not None:
+            require_choice("objective", self.objective, "max", "min")
+
+
+def as_option(setting: str) -> str:
+    """Spell a keyword of `lpgames.load` as the command line takes it.
+
+    >>> as_option("labels=False"), as_option("layout=pairs")
+    ('--no-labels', '-p layout=pairs')
+    """
+    flags = {"labels=True": flag("labels"), "labels=False": flag("no_labels")}
+    return flags.get(setting, f"-p {setting}")
 
 
 class DoubtError(InputError):
@@ -75,16 +94,15 @@ class DoubtError(InputError):
 
     def __init__(self, doubt: str, *ways: tuple[str, str], row: int | None = None) -> None:
         self.doubt, self.ways, self.row = doubt, ways, row
-        flags = {"labels=True": flag("labels"), "labels=False": flag("no_labels")}
-        options = (f"{flags.get(setting, f'-p {setting}')} {case}" for setting, case in ways)
+        options = (f"{as_option(setting)} {case}" for setting, case in ways)
         super().__init__(f"{doubt}. Use {', or '.join(options)}.")
 
     def in_python(self) -> InputError:
         """Word it for a table that is an object, and so has no command line."""
-        keywords = [(re.sub(r"(?<=layout=)(.*)", r"'\1'", way), case) for way, case in self.ways]
-        calls = (
-            f"lpgames.load(table, {way.replace('=true', '=True')}) {case}" for way, case in keywords
-        )
+        calls = []
+        for setting, case in self.ways:
+            keyword = re.sub(r"=([a-z].*)", r"='\1'", setting.replace("=true", "=True"))
+            calls.append(f"lpgames.load(table, {keyword}) {case}")
         return InputError(f"{self.doubt[0].upper()}{self.doubt[1:]}. Use {', or '.join(calls)}.")
 
 
@@ -127,6 +145,19 @@ def refuse_slashed_pairs(cells: Iterable[str]) -> None:
             raise DoubtError(f"{cell!r} may be two payoffs or a fraction", PAIRS, ZERO_SUM, row=0)
 
 
+def refuse_costs(titles: Iterable[str], settings: TableSettings) -> None:
+    """Refuse a table whose title speaks of costs, which nobody maximises, and not of payoffs."""
+    for title in titles if settings.objective is None else ():
+        # A table that we wrote has its game's parameters in its title, as in cost=2.
+        words = " ".join(w for w in title.lower().split() if "=" not in w).replace("_", " ")
+        if _COSTS.search(words) and not _GAINS.search(words):
+            raise DoubtError(
+                f"the title {title!r:.60} suggests costs, and payoffs are maximised",
+                ("objective=min", "if each player wants a low number"),
+                ("objective=max", "for a high one"),
+            )
+
+
 def refuse_numbered_edge(
     payoffs: Floats, edge: str, corner: str, setting: str, *, whole: bool
 ) -> None:
@@ -162,6 +193,9 @@ def _may_be_labels(lines: Floats, corner: str, edge: str, whole: bool) -> bool:
     counts = np.array_equal(first, np.arange(len(first)))
     if whole and (counts or len(first) > 2):
         return True
+    if np.array_equal(first, np.arange(len(first)) + 1) and not _follows_a_pattern(lines):
+        # Many small games begin with 1, 2. Above a square, though, those look like its numbering.
+        counts = len(first) > 2 or len(rest) == 2
     if counts and len(rest) > 1:  # pandas writes a header far more often than an index alone.
         return len(first) > 2 or edge == "row"
     even = len(first) > 2 and first[0] >= 0 and steps[0] > 0 and (steps == steps[0]).all()
@@ -170,6 +204,13 @@ def _may_be_labels(lines: Floats, corner: str, edge: str, whole: bool) -> bool:
         return bool(even or apart or len(first) > 4)
     far_apart = first.min() > 2 * abs(rest).max() or 2 * first.max() < rest.min()
     return bool(even and len(rest) > 1 and far_apart)
+
+
+def _follows_a_pattern(lines: Floats) -> bool:
+    """Tell whether each line runs in equal steps, as 4, 5, 6 does, or reorders the first."""
+    if lines.shape[1] == 2:  # Any two numbers are in equal steps, so the columns must be too.
+        return not np.diff(lines, 2, axis=0).any()
+    return not np.diff(lines, 2).any() or bool((np.sort(lines) == lines[0]).all())
 
 
 def refuse_column_of_labels(payoffs: Floats, heading: str) -> None:

@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import cached_property
 
 from lpgames.catalog import cards
+from lpgames.catalog.bet_sizes import LARGEST_BARE_SHARE, Size, Sizes, Stakes, read_sizes
 from lpgames.catalog.betting import ANY_CARD, MOST_RAISES, Deal, Node, Tree
-from lpgames.catalog.betting_rounds import Turn, betting_tree
+from lpgames.catalog.betting_rounds import BettingTurn, betting_tree
 from lpgames.catalog.range_game import SEATS, RangeGame
-from lpgames.catalog.sizes import LARGEST_BARE_SHARE, Size, Sizes, Stakes, read_sizes
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount, parameters_of, require_choice, require_whole
 from lpgames.core.traits import Traits
@@ -138,7 +138,7 @@ class Holdem(RangeGame):
         for street in no_reraise:
             require_choice("no_reraise", street, *STREETS)
 
-        def wagers(turn: Turn) -> Iterable[Fraction]:
+        def wagers(turn: BettingTurn) -> Iterable[Fraction]:
             if turn.player and turn.bets > 1 and STREETS[turn.street - self.streets] in no_reraise:
                 return ()
             return stakes.wagers(self._narrowest(lists, turn), turn)
@@ -164,7 +164,7 @@ class Holdem(RangeGame):
         require_whole("raises", raises, 0, MOST_RAISES)
         return int(raises)
 
-    def _narrowest(self, lists: dict[str, frozenset[Size]], turn: Turn) -> frozenset[Size]:
+    def _narrowest(self, lists: dict[str, frozenset[Size]], turn: BettingTurn) -> frozenset[Size]:
         seat, street = SEATS[turn.player], STREETS[turn.street - self.streets]
         prefixes = (f"{seat}_{street}_", f"{street}_", f"{seat}_", "")
         names = [f"{street}_donks"] if turn.donk else []

@@ -7,7 +7,7 @@ from lpgames.catalog.backgammon import (
     BAR,
     MOVE_KEYS,
     ROLLS,
-    Checkers,
+    Points,
     Sides,
     legal_moves,
     point_name,
@@ -28,7 +28,7 @@ class Race(NamedTuple):
     roll: str = ""
 
     @property
-    def by_player(self) -> tuple[Checkers, ...]:
+    def by_player(self) -> tuple[Points, ...]:
         return self.sides[::-1] if self.player else self.sides
 
 
@@ -111,7 +111,7 @@ class Hypergammon:
         sides = Sides(second, first) if player else Sides(first, second)
         return Race(sides, player, roll_name(roll) if colon and all(sides) else "")
 
-    def _read_side(self, text: str) -> Checkers:
+    def _read_side(self, text: str) -> Points:
         words = text.lower().replace(",", " ").split()
         if not 1 <= len(words) <= self.checkers:
             raise InputError(f"A side lists {len(words)} checkers, but checkers={self.checkers}.")

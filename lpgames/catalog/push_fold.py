@@ -218,7 +218,7 @@ class PushFold:
         if len(spot.all_in) == MOST_ALL_IN:
             return self._three_way(state)
         if len(spot.all_in) < 2:
-            return Terminal(self.payoffs(dict.fromkeys(spot.all_in, 0)))
+            return self._uncontested[spot.all_in]
         first, second = (PLACES[hands[seat]] for seat in spot.all_in)
         deals = BOARDS * int(deal_counts()[first, second])
         wins, losses = int(win_counts()[first, second]), int(win_counts()[second, first])
@@ -230,6 +230,11 @@ class PushFold:
         """A seat gets its hand as its turn comes. Heads-up, it is the same to deal both first."""
         seat = 1 if self.players == 2 else self.tree[state.node].player
         return seat is not None and len(state.hands) <= seat
+
+    @cached_property
+    def _uncontested(self) -> dict[tuple[int, ...], Terminal]:
+        ends = {spot.all_in for spot in self.tree if len(spot.all_in) < 2}
+        return {all_in: Terminal(self.payoffs(dict.fromkeys(all_in, 0))) for all_in in ends}
 
     @cached_property
     def _two_way_results(self) -> dict[tuple[int, ...], list[tuple[Number, ...]]]:

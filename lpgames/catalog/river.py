@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lpgames.catalog import cards
+from lpgames.catalog.bet_sizes import Sizes, Stakes, read_sizes
 from lpgames.catalog.betting import MOST_RAISES, Tree
 from lpgames.catalog.betting_rounds import betting_tree
 from lpgames.catalog.range_game import RangeGame
-from lpgames.catalog.sizes import Sizes, Stakes, read_sizes
 from lpgames.core.parameters import exact_amount, require_whole
 from lpgames.core.traits import Traits
 

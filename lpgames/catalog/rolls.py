@@ -14,14 +14,14 @@ _SEPARATORS = re.compile(r"[\s,;+/&x\-\N{EN DASH}()\[\]]+")
 
 
 @cache
-def sorted_rolls(count: int) -> tuple[tuple[Dice, Fraction], ...]:
-    """List the rolls of `count` six-sided dice, order aside, with their probabilities.
+def sorted_rolls(count: int, sides: int = 6) -> tuple[tuple[Dice, Fraction], ...]:
+    """List the rolls of `count` dice, order aside, with their probabilities.
 
     >>> sorted_rolls(2)[:2]
     (((1, 1), Fraction(1, 36)), ((1, 2), Fraction(1, 18)))
     """
-    ways = Counter(tuple(sorted(roll)) for roll in product(range(1, 7), repeat=count))
-    return tuple((dice, Fraction(ways[dice], 6**count)) for dice in sorted(ways))
+    ways = Counter(tuple(sorted(roll)) for roll in product(range(1, sides + 1), repeat=count))
+    return tuple((dice, Fraction(ways[dice], sides**count)) for dice in sorted(ways))
 
 
 def read_numbers(text: str, what: str, *, digits: bool = False) -> tuple[int, ...]:

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from lpgames.catalog.table import TableGame, is_plain_count
 from lpgames.core.claims import ONLY_SITUATION, Claim, Strategy
-from lpgames.core.output import csv_text
 from lpgames.core.rules import Rules
 from lpgames.errors import InputError
 from lpgames.formats.claim_sheets import SITUATIONS, is_claim_header, owners, read_records
@@ -100,8 +99,7 @@ def _from_frame(game: Game, frame: Any, player: int | None) -> Claim:
         frame = frame.set_axis(frame.index.astype(object))
         if is_process(game) and names & {"action", "value"} and "probability" not in names:
             frame = frame.rename_axis("state")
-    sheet = Sheet("The DataFrame", csv_text(frame), ",", is_file=False)
-    if not (claims := claims_in_columns(game, sheet, player)):
+    if not (claims := claims_in_columns(game, Sheet.of_frame(frame), player)):
         raise InputError(
             "Expected the columns player, infoset, action, probability; state, value; or a column "
             "for each action."

@@ -8,21 +8,18 @@ import ast
 import json
 import math
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lpgames.catalog.range_game import RangeGame
 from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Claim, Strategy
 from lpgames.core.numbers import Number
 from lpgames.core.progress import log
 from lpgames.core.rules import player_count
 from lpgames.core.strategies import LARGEST_ROUNDING
-from lpgames.core.tolerances import LOCK_SLACK
-from lpgames.errors import InputError
+from lpgames.errors import InputError, flag
 from lpgames.formats.answers import claim_from_object, claims_in_columns, only_answer
 from lpgames.formats.claim_sheets import holds_values, is_claim_header
 from lpgames.formats.lp_solutions import is_lp_solution, read_lp_solution
@@ -64,14 +61,13 @@ def read_claims(
         One, unless a file lists several equilibria.
     """
     files = list(answer_files(paths))
-    if isinstance(game, RangeGame) and [path.suffix for path in files] == [".zarr"]:
-        from lpgames.families.poker.model.strategy_store import read_store
+    if [path.suffix for path in files] == [".zarr"]:
+        from lpgames.formats.poker_stores import claim_from_store
 
-        stored = Claim(dict(enumerate(read_store(game, files[0], whole=True))))
-        log.info("Read %s: the strategies on every runout.", files[0])
         table = files[0].with_suffix(".csv")
         in_folder = Path(paths[0]) != files[0] and table.exists()
-        return [_held_to_table(game, stored, table) if in_folder else stored]
+        first_street = read_claim(game, [table]) if in_folder else Claim()
+        return [claim_from_store(game, files[0], first_street)]
     sheets = [Sheet.open(path) for path in files]
     if not sheets:
         raise InputError("Expected a file of strategies or values, such as strategy.csv.")
@@ -87,21 +83,6 @@ def read_claims(
             raise InputError(f"{sheet.path} holds {len(claims):,} answers, so check it on its own.")
         found += claims
     return [*listed, _joined(game, [sheet.path for sheet in parts], found)]
-
-
-def _held_to_table(game: Game, stored: Claim, table: Path) -> Claim:
-    """Fault a store whose first street is not the one in the CSV file beside it."""
-    listed = read_claim(game, [table])
-    problems = list(listed.problems)
-    for player, entries in listed.strategies.items():
-        for name, mix in entries.items():
-            kept = stored.strategies.get(player, {}).get(name)
-            if not (isinstance(mix, Mapping) and isinstance(kept, Mapping)) or any(
-                abs(float(share) - kept.get(action, 0)) > LOCK_SLACK
-                for action, share in mix.items()
-            ):
-                problems.append(f"{table} and the store beside it differ at {name!r}.")
-    return replace(stored, problems=tuple(problems[:1]))
 
 
 def read_claim(game: Game, paths: Sequence[str | Path], *, player: int | None = None) -> Claim:
@@ -142,7 +123,7 @@ def _claims_in(game: Game, sheet: Sheet, player: int | None) -> list[Claim]:
         if isinstance(answer := _literal(sheet), dict) and {"values", "method"} <= answer.keys():
             raise InputError(
                 f"{sheet.path} is a summary, which holds nothing to judge. "
-                "Give the strategy.csv that `solve --out` writes."
+                f"Give the strategy.csv that `solve {flag('out')}` writes."
             )
         if is_dump(answer):
             return [claim_from_dump(game, answer, sheet.path)]
@@ -280,4 +261,5 @@ def _joined(game: Game, paths: Sequence[str | Path], claims: Sequence[Claim]) ->
         next((claim.joint for claim in claims if claim.joint), None),
         tuple(problems),
         tuple(note for claim in claims for note in claim.notes),
+        value=next((claim.value for claim in claims if claim.value is not None), None),
     )

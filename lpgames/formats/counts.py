@@ -1,15 +1,13 @@
 """How often each action was observed, for fitting a quantal response."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from lpgames.catalog.table import TableGame
+from lpgames.catalog.table import TableGame, is_frame
 from lpgames.core.claims import Claim, Strategy
-from lpgames.core.output import csv_text
 from lpgames.errors import InputError
 from lpgames.formats.answers import claim_from_object, only_answer
 from lpgames.formats.claim_sheets import read_records
@@ -34,11 +32,10 @@ def read_counts(game: Game, given: Any) -> Mapping[int, Strategy] | None:
     """
     if given is None:
         return None
-    pandas = sys.modules.get("pandas")
     if isinstance(given, str | Path):
         claim = _from_sheet(game, Sheet.open(given))
-    elif pandas and isinstance(given, pandas.DataFrame):
-        claim = _from_sheet(game, Sheet("The DataFrame", csv_text(given)))
+    elif is_frame(given):
+        claim = _from_sheet(game, Sheet.of_frame(given))
     elif isinstance(game, TableGame) or all(isinstance(own, Mapping) for own in _parts(given)):
         claim = claim_from_object(game, given, None)
     else:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lpgames.catalog import GAMES, catalog_name, game_class
 from lpgames.core.output import digest
@@ -65,9 +65,9 @@ def load(source: object, /, *, labels: bool | None = None, **parameters: Any) ->
     13
     """
     if not isinstance(source, str | PathLike):
-        from lpgames.formats.sheet_games import game_in_object
+        from lpgames.formats.sheet_games import game_in
 
-        return game_in_object(source, labels, parameters)
+        return game_in(source, labels, parameters)
     name = str(source)
     suffix = Path(name).suffix.lower()
     if labels is not None and suffix not in _SHEETS:
@@ -101,29 +101,30 @@ def _user_game(reference: str, parameters: Mapping[str, object]) -> Game:
     found = load_object(reference)
     if not is_game(found):
         raise InputError(f"{reference} is not a game: it needs the methods start, turn and play.")
-    if not isinstance(found, type):
-        _refuse_parameters(parameters)
-    game: Game = create(found, parameters) if isinstance(found, type) else found
-    return game
+    if isinstance(found, type):
+        return cast(Game, create(found, parameters))
+    _refuse_parameters(parameters)
+    return cast(Game, found)
 
 
 def _file_game(path: Path, labels: bool | None, parameters: Mapping[str, object]) -> Game:
     if not path.exists():
         raise _absent(path)
     suffix = path.suffix.lower()
+    overrides = {name.replace("-", "_"): value for name, value in parameters.items()}
     if suffix == ".txt":
         from lpgames.formats.poker_trees import read_poker_tree
 
-        if spot := read_poker_tree(path, {k.replace("-", "_"): v for k, v in parameters.items()}):
+        if spot := read_poker_tree(path, overrides):
             return spot
     if suffix == ".toml":
-        from lpgames.formats.settings import read_toml
+        from lpgames.formats.toml_games import read_toml
 
-        return read_toml(path, {key.replace("-", "_"): value for key, value in parameters.items()})
+        return read_toml(path, overrides)
     if suffix in _SHEETS:
-        from lpgames.formats.sheet_games import game_in_file
+        from lpgames.formats.sheet_games import game_in
 
-        return game_in_file(path, labels, parameters)
+        return game_in(path, labels, parameters)
     _refuse_parameters(parameters)
     if suffix == ".efg":
         from lpgames.formats.efg import read_efg

@@ -15,6 +15,7 @@ from lpgames.errors import InputError, flag
 from lpgames.formats.sheet_numbers import NumberReader
 from lpgames.formats.sheets import Records
 from lpgames.formats.table_cells import exact_array, read_number
+from lpgames.formats.text import shape_text
 
 _PAYOFF = re.compile(r"(?:payoff|utility)(?:_(.+))?|(.+)_(?:payoff|utility)")
 _SIDES = {"row": 1, "col": 2, "column": 2}
@@ -72,8 +73,7 @@ def read_long_table(records: Records) -> TableGame:
         )
     order = np.argsort(np.ravel_multi_index(tuple(np.transpose(list(lines))), shape))
     table = exact_array(payoffs).reshape(len(rows), -1)[order].T.reshape(len(paid), *shape)
-    size = " x ".join(f"{length:,}" for length in shape)
-    log.info("Read %s: a %s table, with one row a cell.", records.sheet.path, size)
+    log.info("Read %s: a %s table, with one row a cell.", records.sheet.path, shape_text(shape))
     named = not all(_ANONYMOUS.fullmatch(records.columns[place]) for place in players)
     return TableGame(
         table if len(paid) == count else np.concatenate([table, -table]),

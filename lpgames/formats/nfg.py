@@ -19,7 +19,7 @@ from lpgames.core.progress import log
 from lpgames.errors import InputError
 from lpgames.formats import gambit_syntax as syntax
 from lpgames.formats.gambit_syntax import CLOSE, END, LABEL, LIST, OPEN, WHOLE, WORD, Scanner
-from lpgames.formats.text import bounded_number, counted
+from lpgames.formats.text import bounded_number, counted, shape_text
 
 MAX_PAYOFFS = 50_000_000
 
@@ -33,16 +33,15 @@ def read_nfg(path: str | Path) -> TableGame:
     with syntax.scanning(path) as scanner:
         title, names = syntax.read_prologue(scanner, "NFG", 1, MOST_TABLE_PLAYERS)
         strategies = _strategies(scanner, len(names))
-        shape = [names if isinstance(names, int) else len(names) for names in strategies]
+        shape = [own if isinstance(own, int) else len(own) for own in strategies]
         if math.prod(shape) * len(names) > MAX_PAYOFFS:
             raise InputError(f"the table has over {MAX_PAYOFFS:,} payoffs, which is the limit")
         scanner.accept(LABEL)
         read_cells = _outcome_cells if scanner.accept(OPEN) else _payoff_cells
         cells = read_cells(scanner, math.prod(shape), len(names))
         scanner.expect(END, "the file to end, since the table is complete")
-    size = " x ".join(f"{count:,}" for count in shape)
-    log.info("Read %s: a %s table for %s.", path, size, counted(len(names), "player"))
-    labels = tuple(numbered(names) if isinstance(names, int) else names for names in strategies)
+    log.info("Read %s: a %s table for %s.", path, shape_text(shape), counted(len(names), "player"))
+    labels = tuple(numbered(own) if isinstance(own, int) else own for own in strategies)
     return TableGame(cells.reshape(*reversed(shape), len(names)).T, labels, title, names)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lpgames.catalog import doubts
-from lpgames.catalog.doubts import DoubtError, TableSettings
+from lpgames.catalog.doubts import DoubtError, TableSettings, as_option
 from lpgames.catalog.table import TableGame, aligned, numbered
 from lpgames.core.arrays import Array
 from lpgames.core.display import cell_text
@@ -20,7 +20,7 @@ from lpgames.formats import table_blocks
 from lpgames.formats.sheets import Row, Sheet
 from lpgames.formats.table_cells import read_payoffs
 from lpgames.formats.table_layout import Layout, find_layout, split_rows
-from lpgames.formats.text import counted, excerpt
+from lpgames.formats.text import counted, excerpt, shape_text
 
 _MOST_SHOWN = 8
 
@@ -69,7 +69,9 @@ def read_sheets(path: str, sheets: dict[str, Sheet], settings: TableSettings) ->
             with _placing_doubts(sheet):
                 blocks.append(_block(sheet, *split_rows(sheet, None), settings))
         except InputError as error:
-            raise InputError(f"{error} To read one sheet alone, use -p sheet=NAME.") from None
+            raise InputError(
+                f"{error} To read one sheet alone, use {as_option('sheet=NAME')}."
+            ) from None
     return _of_players(path, blocks, list(sheets), "sheets", settings)
 
 
@@ -152,6 +154,10 @@ def _block(
             row_names = _names(sheet, layout.row_labels, [line for line, _ in layout.rows])
         if layout.header:
             column_names = _names(sheet, layout.header[1], [layout.header[0]] * width)
+        if doubting:
+            corner = [layout.corner] if layout.header and layout.row_labels else []
+            titles = [" ".join(filter(None, cells)) for _, cells in layout.titles]
+            doubts.refuse_costs([sheet.title, *titles, *corner], settings)
         if doubting and not settings.labels:
             _raise_doubts(layout, payoffs, settings)
     return _Block(layout, payoffs, (row_names, column_names))
@@ -210,7 +216,7 @@ def _of_players(
 
 
 def _size(block: _Block) -> str:
-    return " x ".join(f"{len(names):,}" for names in block.labels)
+    return shape_text(block.payoffs.shape[1:])
 
 
 def _parts(layout: Layout) -> str:

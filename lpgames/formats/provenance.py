@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -60,17 +61,18 @@ def _unnamed(folder: Path, reason: str) -> InputError:
 def describe_settings(game: Game, options: Options) -> dict[str, Any]:
     """Give the options that were set, as data for JSON. Places on this machine are left out."""
     given = {option.name: getattr(options, option.name) for option in fields(options)}
-    settings = {
+    settings: dict[str, Any] = {
         name: value
         for name, value in given.items()
         if isinstance(value, str | int | float) and value is not False and name != "scheduler"
     }
     if options.position is not None and not isinstance(options.position, str):
         settings["position"] = state_name(game, options.position)
-    return settings | _without_empty(
-        preferences=[list(map(fraction_text, row)) for row in _listed(options.preferences)],
-        lock={str(who + 1): _lock_texts(own) for who, own in (options.lock or {}).items()},
-    )
+    if options.preferences is not None:
+        settings["preferences"] = [list(map(fraction_text, row)) for row in options.preferences]
+    if options.lock:
+        settings["lock"] = {str(who + 1): _lock_texts(own) for who, own in options.lock.items()}
+    return settings
 
 
 def posed_standard(settings: Mapping[str, Any]) -> Standard:
@@ -86,14 +88,6 @@ def posed_standard(settings: Mapping[str, Any]) -> Standard:
     return Standard(
         position=settings.get("position"), lock=lock or None, preferences=preferences or None
     )
-
-
-def _listed(rows: Any) -> Any:
-    return () if rows is None else rows
-
-
-def _without_empty(**parts: Any) -> dict[str, Any]:
-    return {name: part for name, part in parts.items() if part}
 
 
 def _lock_texts(strategy: Strategy) -> dict[str, dict[str, str]]:
@@ -115,5 +109,6 @@ def _text(value: object) -> str:
     if isinstance(value, Mapping):  # Weights by name, as in a range of hands.
         return ",".join(f"{name}:{weight}" for name, weight in value.items())
     if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0:
-        return ",".join(map(_text, value))
+        # Without a space, the items 50 and 500 would read as one number with a comma in it.
+        return re.sub(r"(?<=\d),(?=\d{3}(?!\d))", ", ", ",".join(map(_text, value)))
     return str(value)

@@ -10,7 +10,7 @@ from typing import Any
 
 from lpgames.core.output import digest
 from lpgames.core.progress import log
-from lpgames.errors import InputError
+from lpgames.errors import InputError, flag
 from lpgames.formats.provenance import reopen_game
 from lpgames.game import Game
 
@@ -117,7 +117,7 @@ def open_run(folder: str | Path) -> Run:
     if run := find_run(Path(folder)):
         return run
     raise InputError(
-        f"{folder} is no folder that `lpgames solve --out` wrote: it needs its {SUMMARY}."
+        f"{folder} is no folder that `lpgames solve {flag('out')}` wrote: it needs its {SUMMARY}."
     )
 
 

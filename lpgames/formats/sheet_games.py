@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from lpgames.catalog import doubts
-from lpgames.catalog.doubts import DoubtError, TableSettings
+from lpgames.catalog.doubts import DoubtError, TableSettings, as_option
 from lpgames.catalog.mdp import MDP
 from lpgames.catalog.table import TableGame, as_table, frame_labels, is_frame, is_plain_count
-from lpgames.core.output import csv_text
 from lpgames.core.parameters import create
 from lpgames.core.progress import log
 from lpgames.errors import InputError, TooLargeError, flag, unknown_name
@@ -22,35 +21,48 @@ from lpgames.formats.payoff_tables import read_sheets, read_table
 from lpgames.formats.sheets import Sheet, column_name
 from lpgames.formats.table_cells import is_label, is_payoff
 from lpgames.formats.table_layout import MAX_CELLS
+from lpgames.formats.text import shape_text
 from lpgames.formats.transition_lists import is_transition_header, read_transitions
 from lpgames.formats.workbooks import read_workbook
 from lpgames.game import Game
 
 
-def game_in_file(path: Path, labels: bool | None, parameters: Mapping[str, object]) -> Game:
+def game_in(given: Any, labels: bool | None, parameters: Mapping[str, object]) -> Game:
+    """Read the file at a `Path`, or else an object that holds a game."""
+    labels = create(TableSettings, {"labels": labels}).labels  # It may have been typed, as text.
+    read = _game_in_file if isinstance(given, Path) else _game_in_object
+    game = read(given, labels, parameters)
+    if isinstance(game, TableGame) and parameters.get("objective") == "min":
+        log.info("The table holds costs. They are read as negative payoffs.")
+        return replace(game, payoffs=0 - game.payoffs)
+    return game
+
+
+def _game_in_file(path: Path, labels: bool | None, parameters: Mapping[str, object]) -> Game:
     """Read a text file, a workbook or one of NumPy's arrays."""
     if path.suffix.lower() == ".npy":
         return _saved_array(path, _settings(labels, parameters))
     if path.suffix.lower() != ".xlsx":
-        return _game_in(Sheet.open(path), labels, parameters)
+        return _game_in_sheet(Sheet.open(path), labels, parameters)
     sheets, rest = read_workbook(path), dict(parameters)
     if "sheet" in rest:
         if (name := str(rest.pop("sheet"))) not in sheets:
             raise unknown_name("sheet", name, sheets)
-        return _game_in(sheets[name], labels, rest)
+        return _game_in_sheet(sheets[name], labels, rest)
     tables = {name: sheet for name, sheet in sheets.items() if not _is_notes(sheet)}
     if not tables:
         raise InputError(f"{path} has no sheet with payoffs in it.")
     if len(tables) == 1:
-        return _game_in(next(iter(tables.values())), labels, rest)
+        return _game_in_sheet(next(iter(tables.values())), labels, rest)
     if len(tables) == 2 and not any(s.records(is_transition_header) for s in tables.values()):
         return read_sheets(str(path), tables, _settings(labels, rest))
     raise InputError(
-        f"{path} has several sheets with tables: {', '.join(tables)}. Pick one with -p sheet=NAME."
+        f"{path} has several sheets with tables: {', '.join(tables)}. "
+        f"Pick one with {as_option('sheet=NAME')}."
     )
 
 
-def game_in_object(given: Any, labels: bool | None, parameters: Mapping[str, Any]) -> Game:
+def _game_in_object(given: Any, labels: bool | None, parameters: Mapping[str, Any]) -> Game:
     """Read nested lists, arrays, a DataFrame, or a game of Nashpy's or QuantEcon's."""
     if all(hasattr(given, name) for name in ("R", "Q", "beta", "s_indices")):
         arrays: Any = given.R, given.Q, given.beta, given.s_indices, given.a_indices
@@ -73,7 +85,7 @@ def _settings(labels: bool | None, parameters: Mapping[str, object]) -> TableSet
     return settings
 
 
-def _game_in(sheet: Sheet, labels: bool | None, parameters: Mapping[str, object]) -> Game:
+def _game_in_sheet(sheet: Sheet, labels: bool | None, parameters: Mapping[str, object]) -> Game:
     if not labels and (records := sheet.records(is_transition_header)):
         return read_transitions(records, parameters)
     settings = _settings(labels, parameters)
@@ -101,7 +113,7 @@ def _saved_array(path: Path, settings: TableSettings) -> TableGame:
         table = as_table(np.array(cells), settings.layout)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    log.info("Read %s: a %s table.", path, " x ".join(f"{n:,}" for n in table.payoffs.shape[1:]))
+    log.info("Read %s: a %s table.", path, shape_text(table.payoffs.shape[1:]))
     return table
 
 
@@ -113,10 +125,11 @@ def _game_in_frame(frame: Any, labels: bool | None, parameters: Mapping[str, obj
     names = [column_name(str(name)) for name in (*levels, *frame.columns)]
     if not labels and (is_transition_header(names) or is_long_header(names)):
         listed = frame.reset_index(levels) if levels else frame
-        return _game_in(_as_sheet(listed.reset_index(drop=True)), None, parameters)
+        return _game_in_sheet(Sheet.of_frame(listed.reset_index(drop=True)), None, parameters)
     settings = _settings(labels, parameters)
     if settings.index and is_plain_count(frame.index):
         frame, settings = frame.set_index(frame.columns[0]), replace(settings, index=None)
+    doubts.refuse_costs((str(axis.name) for axis in frame.axes), settings)
     unlabelled = is_plain_count(frame.index)
     if not labels:
         doubts.refuse_transition_header(list(map(str, frame.columns)))
@@ -135,7 +148,7 @@ def _game_in_frame(frame: Any, labels: bool | None, parameters: Mapping[str, obj
         text = frame.set_axis(columns, axis=1).set_axis(rows).rename_axis(None)
         if unlabelled and is_label(str(frame.iat[0, 0])) and isinstance(frame.iat[0, 0], str):
             text = text.reset_index(drop=True)  # Its first column holds the labels.
-        return read_table(_as_sheet(text), replace(settings, header=True, index=True))
+        return read_table(Sheet.of_frame(text), replace(settings, header=True, index=True))
     table = as_table(frame, settings.layout)
     if not labels:
         doubts.refuse_margins(table.floats[0], *table.labels)
@@ -147,10 +160,6 @@ def _game_in_frame(frame: Any, labels: bool | None, parameters: Mapping[str, obj
                 table.floats[0], "column", corner, "index=true", whole=whole
             )
     return table
-
-
-def _as_sheet(frame: Any) -> Sheet:
-    return Sheet("The DataFrame", csv_text(frame), ",", is_file=False)
 
 
 def _refuse_eaten_row(columns: list[object]) -> None:

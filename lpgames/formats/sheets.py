@@ -7,20 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
+from lpgames.core.output import csv_text
 from lpgames.errors import InputError
 from lpgames.formats.sheet_numbers import NumberReader
 from lpgames.formats.text import located, read_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 DELIMITERS = "\t;,|"
 TOP_ROWS = 50
 """The header must lie among this many rows."""
 
 _LONGEST_HEADING = 200
-_MOST_COLUMNS = (
-    500  # Naming the cells of a wide table of payoffs would take longer than reading it.
-)
+_MOST_COLUMNS = 500  # Naming the cells of a wide payoff table would take longer than reading it.
 
 # Pasted Markdown keeps its fence and rule, and files joined end to end their byte-order marks.
 _DEBRIS = re.compile(r"^(?:```[a-z]*$|\|(?: ?:?-{2,}:? ?\|)+$|\ufeff)", re.MULTILINE)
@@ -33,13 +35,15 @@ Row: TypeAlias = tuple[int, list[str]]
 class Sheet:
     """A file's text, before anything is known of its layout.
 
-    Text that was made from a workbook or a DataFrame knows its `delimiter`.
+    Text that was made from a workbook or a DataFrame knows its `delimiter`. A workbook's sheet
+    has a `title`.
     """
 
     path: str | Path
     text: str
     delimiter: str = ""
     is_file: bool = True
+    title: str = ""
 
     @classmethod
     def open(cls, path: str | Path) -> "Sheet":
@@ -47,6 +51,11 @@ class Sheet:
         text = read_text(path)
         littered = any(mark in text for mark in "`|\ufeff")  # Far quicker than the search.
         return cls(path, _DEBRIS.sub("", text) if littered else text)
+
+    @classmethod
+    def of_frame(cls, frame: "pd.DataFrame") -> "Sheet":
+        """Lay out a DataFrame as its file would be."""
+        return cls("The DataFrame", csv_text(frame), ",", is_file=False)
 
     def error(self, line: int, fault: object) -> InputError:
         """Build the error for a fault on a line."""

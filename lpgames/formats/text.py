@@ -1,5 +1,6 @@
 """Open a text file, and say where in it a fault lies."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
@@ -55,6 +56,11 @@ def counted(count: int, noun: str) -> str:
     ('1 node', '2,041 nodes')
     """
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shape_text(shape: Iterable[int]) -> str:
+    """Write a table's size, as in 3 x 1,000."""
+    return " x ".join(f"{length:,}" for length in shape)
 
 
 def bounded_number(text: str) -> Fraction:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import partial
 from unicodedata import normalize
 
+from lpgames.catalog.doubts import as_option
 from lpgames.catalog.transitions import Transition, TransitionGame
 from lpgames.core.output import unescape_label
 from lpgames.core.parameters import create
@@ -85,7 +86,7 @@ def _refuse_unread(records: Records, unread: list[str], parameters: Mapping[str,
     """Refuse a column that would be passed over, though it seems to belong to the rules."""
     for name in unread:
         if name in ("discount", "gamma") and "discount" not in parameters:
-            remedy = "Give its value as -p discount=X"
+            remedy = f"Give its value as {as_option('discount=X')}"
         elif _AMOUNT.search(name) and "reward" not in records.columns:
             remedy = "Put the whole amount in one column named 'reward'"
         elif name in ("player", "owner") and len({c for _, (c,) in records.select(name)}) > 1:

@@ -14,13 +14,15 @@ from lpgames.core.exact import Rational
 from lpgames.core.numbers import as_fraction
 from lpgames.core.parameters import parameters_of
 from lpgames.core.rules import Rules
-from lpgames.core.walking import popping
+from lpgames.core.walking import popping, without_garbage_collection
 from lpgames.families.trees.model.protocol import MOST_NODES
 from lpgames.families.trees.verify.game_tree import GameTree, Node
 from lpgames.formats.gambit_syntax import distinct_names
+from lpgames.formats.provenance import parameter_texts
 from lpgames.game import Action, Chance, Decision, Game, Terminal
 
 
+@without_garbage_collection()
 def unfold(game: Game, *, most_nodes: int = MOST_NODES) -> TreeGame:
     """Give the game's tree. Each player's information sets are numbered as they first appear.
 
@@ -44,12 +46,9 @@ def game_title(game: Game) -> str:
     """Give the game's own title, or else its name with its parameters."""
     if (title := Rules(game).title) is not None:
         return str(title)
-    settings = (f"{name}={_typed(value)}" for name, value in parameters_of(game).items())
+    texts = parameter_texts(parameters_of(game))
+    settings = (f"{name}={text}" for name, text in texts.items() if text)
     return " ".join([catalog_name(game) or type(game).__name__, *settings])
-
-
-def _typed(value: object) -> str:
-    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 class _Unfolder:

@@ -36,7 +36,7 @@ def write_workbook(title: str, sections: Sequence[Section], path: str | Path) ->
         pd.ExcelWriter(file, engine="openpyxl") as writer,
     ):
         for section in tables:
-            name = re.sub(r"[\\/*?:\[\]']", " ", visible(section.title))[:27].strip()
+            name = re.sub(r"[\\/*?:\[\]']", " ", visible(section.title))[:27].strip() or "Table"
             names.append(f"{name} {len(names)}" if name.lower() in map(str.lower, names) else name)
             _write_table(writer, names[-1], section)
         if title:

@@ -29,7 +29,7 @@ def read_workbook(path: Path) -> dict[str, Sheet]:
                     f"{path} unpacks to more than the limit of {MAX_UNPACKED / 2**20:,.0f} MiB."
                 )
         with warnings.catch_warnings(action="ignore"):  # They concern styles, never values.
-            return dict(_sheets(path))
+            return {sheet.title: sheet for sheet in _sheets(path)}
     except LpgamesError:
         raise
     except Exception as error:  # A damaged part can fail anywhere in the zip or XML readers.
@@ -38,7 +38,7 @@ def read_workbook(path: Path) -> dict[str, Sheet]:
         ) from None
 
 
-def _sheets(path: Path) -> Iterator[tuple[str, Sheet]]:
+def _sheets(path: Path) -> Iterator[Sheet]:
     from openpyxl import load_workbook
 
     with (
@@ -47,6 +47,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, Sheet]]:
     ):
         size = 0
         for values, formulas in zip(saved.worksheets, typed.worksheets, strict=True):
+            where = f"{path}, sheet {values.title!r}"
             values.reset_dimensions()  # Some writers state them wrongly.
             formulas.reset_dimensions()
             writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
@@ -56,12 +57,12 @@ def _sheets(path: Path) -> Iterator[tuple[str, Sheet]]:
                 for value, cell in zip(row, cells, strict=True):
                     if value is None and cell.data_type == "f":
                         raise InputError(
-                            f"{path}, sheet {values.title!r}: the formula in {cell.coordinate} has "
-                            "no saved value. Open the workbook in a spreadsheet and save it again."
+                            f"{where}: the formula in {cell.coordinate} has no saved value. "
+                            "Open the workbook in a spreadsheet and save it again."
                         )
                 writer.writerow(map(_text, row))
             if text.getvalue().strip('\t\n"'):
-                yield values.title, Sheet(f"{path}, sheet {values.title!r}", text.getvalue(), "\t")
+                yield Sheet(where, text.getvalue(), "\t", title=values.title)
 
 
 def _text(value: Any) -> str:

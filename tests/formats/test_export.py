@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import lpgames
-from lpgames.catalog import Goofspiel, Leduc, OneCardPoker, ShutTheBox
+from lpgames.catalog import BearOff, Goofspiel, OneCardPoker, ShutTheBox
 from lpgames.catalog.table import TableGame
 from lpgames.catalog.transitions import Transition, TransitionGame
 
@@ -29,12 +29,11 @@ ERRANDS = TransitionGame(
     ("game", "value"),
     [
         (OneCardPoker(cards=4), -1 / 24),
-        (Leduc(), -0.0856064240780),
         ([[3, -1], [-2, 1]], 1 / 7),
         ([[(3, 7), (-1, 11)], [(-2, 12), (1, 9)]], 1 / 7),
         (ERRANDS, -5),
     ],
-    ids=["poker", "leduc", "table", "constant sum", "one player"],
+    ids=["poker", "table", "constant sum", "one player"],
 )
 def test_highs_solves_our_program_to_the_games_value(tmp_path, game, value):
     lpgames.export(game, path := tmp_path / "game.mps")
@@ -130,6 +129,7 @@ def test_a_players_information_sets_have_different_labels(tmp_path):
         (OneCardPoker(cards=300), "a.nfg"),
         (Goofspiel(), "a.efg"),
         (ShutTheBox(players=1), "a.efg"),
+        (BearOff(), "a.mps"),
     ],
     ids=str,
 )

@@ -69,13 +69,13 @@ GAMES = {
 each_game = pytest.mark.parametrize(("game", "value"), GAMES.values(), ids=GAMES)
 
 
-def by_highs(game, folder, style=0):
+def by_highs(game, folder):
     lpgames.export(game, folder / "game.mps")
     highs = highspy.Highs()
     highs.silent()
     assert highs.readModel(str(folder / "game.mps")) == highspy.HighsStatus.kOk
     highs.run()
-    highs.writeSolution(str(folder / "game.sol"), style)
+    highs.writeSolution(str(folder / "game.sol"), 0)
     return highs, folder / "game.sol"
 
 
@@ -184,9 +184,11 @@ def test_misuse_is_explained():
 
 @each_game
 def test_solvers_answers_pass(game, value, tmp_path):
+    highs, answer = by_highs(game, tmp_path)
+    sign = -1 if getattr(game, "minimizes", False) else 1
+    assert sign * highs.getObjectiveValue() == pytest.approx(value, abs=1e-9)
     for style in (0, 1, 4):
-        highs, answer = by_highs(game, tmp_path, style)
-        assert abs(highs.getObjectiveValue()) == pytest.approx(abs(value), abs=1e-9)
+        highs.writeSolution(str(answer), style)
         assert lpgames.check(game, answer).ok
     assert lpgames.check(game, as_gurobi_writes(highs, tmp_path / "g.sol")).ok
 
@@ -216,6 +218,12 @@ def test_a_solution_file_is_judged_from_the_rules(cli, tmp_path, text, status, m
     (answer := tmp_path / "x.sol").write_text(text)
     outcome = cli("verify", game, answer)
     assert (outcome.status, message in outcome.out + outcome.err) == (status, True)
+
+
+def test_an_objective_is_judged_beside_another_file(saved):
+    first = saved("# Objective value = 5\nq0 5\nq1 5\nx0 1\nx1 3/7\nx2 4/7", "x.sol")
+    second = saved("player,action,probability\n2,1,2/7\n2,2,5/7")
+    assert "stated as 5" in str(lpgames.check([[3, -1], [-2, 1]], [first, second]))
 
 
 def test_wrong_prices_fail(tmp_path):

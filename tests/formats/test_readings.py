@@ -111,6 +111,14 @@ def test_layouts_of_one_game(saved, text, settings):
         ("3/2,0/0\n0/0,2/3", "-p layout=pairs"),
         ("0,1\n3,-1\n-2,1", "-p header=true"),
         ("0,3,-1\n1,-2,1\n2,0,0", "-p index=true"),
+        ("1,2,3\n3,-1,2\n-2,1,4\n0,0,1", "line 1: the first row, 1, 2, 3, may hold labels"),
+        ("1,2,3\n3,-1,2\n-2,1,4", "-p header=true"),
+        ("1,2\n3,-1\n-2,1", "-p header=true"),
+        ("1,3,-1\n2,-2,1\n3,0,5", "-p index=true"),
+        ("Costs\n,l,r\nu,3,-1\nd,-2,1", "the title 'Costs' suggests costs"),
+        ("Years in prison\n\n(1, 1),(3, 0)\n(0, 3),(2, 2)", "-p objective=min"),
+        ("Loss,l,r\nu,3,-1\nd,-2,1", "-p objective=min"),
+        ("Row costs\n,l,r\nu,3,0\nd,5,1\nColumn costs\n,l,r\nu,2,7\nd,4,6", "-p objective=min"),
         ("0,3.0,-1.0\n1,-2.0,1.0", "-p index=true"),
         ("2 2\n\n3 0\n5 1", "may be the table's size"),
         ("row,column,payoff,note\nu,l,1,x", "Remove any other column"),
@@ -160,6 +168,14 @@ def test_a_doubt_names_what_settles_it(saved, text, message):
         ("0,1\n1,0", [0, 1]),
         ("0,1,2\n-1,0,1\n-2,-1,0", [0, 1, 2]),
         ("1,2,3\n4,5,6\n7,8,9", [1, 2, 3]),
+        ("1,2,3\n3,1,2\n2,3,1", [1, 2, 3]),
+        ("1,2,3\n4,0,1", [1, 2, 3]),
+        ("1,2\n3,4\n5,6", [1, 2]),
+        ("1,2\n3,0\n0,5\n2,2", [1, 2]),
+        ("1,3,0\n2,-1,5", [1, 3, 0]),
+        ("Profit net of costs\n,l,r\nu,3,0\nd,5,1", [3, 0]),
+        ("Entry entry_cost=2\n,l,r\nu,3,0\nd,5,1", [3, 0]),
+        ("low cost,high cost\n3,0\n5,1", [3, 0]),
         ("0,-1,2\n1,0,-1", [0, -1, 2]),
         ("up,1,3,7\ndown,4,2,0", [1, 3, 7]),
         (",R,P,S\nR,0,-1,1\nP,1,0,-1\nS,-1,1,0", [0, -1, 1]),
@@ -184,6 +200,25 @@ def test_a_doubt_names_what_settles_it(saved, text, message):
 def test_clean_tables_raise_no_doubt(saved, text, first_row):
     table = lpgames.load(saved(text))
     assert (table.fractions[0, 0].tolist(), table.constant_sum) == (first_row, 0)
+
+
+@pytest.mark.parametrize("command", ["solve", "sweep --over layout=zero-sum"])
+@pytest.mark.parametrize(("setting", "value"), [("header=true", "1/7"), ("labels=false", "7/5")])
+def test_a_numbered_first_row_is_read_as_it_is_settled(cli, saved, command, setting, value):
+    outcome = cli(*command.split(), saved("1,2\n3,-1\n-2,1"), "-p", setting)
+    assert value in outcome.out
+
+
+def test_costs_are_minimised_when_that_is_settled(saved, workbook):
+    prison = saved("Costs\n,quiet,talk\nquiet,(1, 1),(3, 0)\ntalk,(0, 3),(2, 2)")
+    assert lpgames.solve(lpgames.load(prison, objective="min")).exact == (-2, -2)
+    assert lpgames.solve(lpgames.load(prison, objective="max")).exact == (1, 1)
+    for titled in (workbook(Costs=A), pd.DataFrame(A, list("ud")).rename_axis("Cost")):
+        with pytest.raises(InputError, match=r"objective='?min"):
+            lpgames.load(titled)
+        assert payoffs(titled, objective="min") == [np.negative(A).tolist(), A]
+    with pytest.raises(InputError, match="objective must be one of max, min"):
+        lpgames.load(prison, objective="low")
 
 
 def test_a_blank_diagonal_without_labels_is_filled_from_its_corner(saved):

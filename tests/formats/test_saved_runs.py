@@ -16,6 +16,7 @@ import pytest
 import lpgames
 from lpgames import InputError
 from lpgames.catalog import OneCardPoker, Pig
+from lpgames.formats.provenance import describe_game, reopen_game
 
 
 @pytest.fixture(autouse=True)
@@ -203,3 +204,9 @@ def test_a_folder_verifies_where_the_first_method_gives_up(cli, cases, tmp_path)
     shutil.copy(cases / "verdicts" / "walk.csv", tmp_path)
     cli("solve", "walk.csv", "--out", "run")
     assert cli("verify", "run").status == 0
+
+
+@pytest.mark.parametrize(("stacks", "blinds"), [("50 500", "100,1000"), ("900 2000", "0.5,100")])
+def test_a_saved_list_is_not_taken_for_thousands(tmp_path, stacks, blinds):
+    game = lpgames.load("push-fold", stacks=f"{stacks} 9000", blinds=blinds)
+    assert reopen_game(describe_game(game, tmp_path), tmp_path) == game

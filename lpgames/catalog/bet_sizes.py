@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from lpgames.catalog.betting import listed_sizes
-from lpgames.catalog.betting_rounds import Turn
+from lpgames.catalog.betting_rounds import BettingTurn
 from lpgames.core.numbers import Number
 from lpgames.core.parameters import exact_amount
 from lpgames.errors import InputError
@@ -85,10 +85,10 @@ class Stakes:
     merge: Fraction = Fraction(0)
     allin_threshold: Fraction = Fraction(1)
 
-    def wagers(self, sizes: Collection[Size], turn: Turn) -> Iterable[Fraction]:
+    def wagers(self, sizes: Collection[Size], turn: BettingTurn) -> Iterable[Fraction]:
         """List what the player may bet or raise to on this street.
 
-        >>> opening = Turn(0, 0, Fraction(0), Fraction(0), Fraction(0))
+        >>> opening = BettingTurn(0, 0, Fraction(0), Fraction(0), Fraction(0))
         >>> sizes = read_sizes("bets", "50%,e", for_raises=False)
         >>> list(map(int, Stakes(Fraction(100), Fraction(400), streets=2).wagers(sizes, opening)))
         [100, 50]
@@ -110,7 +110,7 @@ class Stakes:
                 kept.append(added)
         return [turn.faced + added for added in kept]
 
-    def _wager(self, size: Size, turn: Turn, pot: Fraction, behind: Fraction) -> Fraction:
+    def _wager(self, size: Size, turn: BettingTurn, pot: Fraction, behind: Fraction) -> Fraction:
         match size.unit:
             case "%":
                 added = size.number * pot
@@ -129,5 +129,5 @@ class Stakes:
             return turn.faced + added
         return self.chip * max(math.floor((turn.faced + added) / self.chip + Fraction(1, 2)), 1)
 
-    def _bets_to_all_in(self, size: Size, turn: Turn) -> int:
+    def _bets_to_all_in(self, size: Size, turn: BettingTurn) -> int:
         return int(size.number or self.streets - turn.street) - max(turn.bets - 1, 0)
