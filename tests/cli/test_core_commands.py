@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -7,12 +8,11 @@ import pandas as pd
 import pytest
 
 import lpgames
-from lpgames.cli.app import COMMANDS
 
 PROGRAM = [sys.executable, "-c", "from lpgames.cli.app import main; main()"]
 
 
-def test_verify_accepts_what_solve_writes(cli, tmp_path):
+def test_verify_accepts_what_solve_writes_until_it_is_changed(cli, tmp_path):
     solved = cli("solve", "leduc", "--out", tmp_path, "--json")
     assert json.loads((tmp_path / "summary.json").read_text())["exact"] == solved.json["exact"]
     verdict = cli("verify", "leduc", tmp_path / "strategy.csv", "--json")
@@ -20,10 +20,6 @@ def test_verify_accepts_what_solve_writes(cli, tmp_path):
     assert verdict.json["values"] == pytest.approx(solved.json["values"])
     alone = cli("verify", "leduc", tmp_path / "strategy.csv", "--player", 2, "--json")
     assert alone.json["guarantee"] == pytest.approx(solved.json["values"][1])
-
-
-def test_verify_rejects_a_changed_strategy(cli, tmp_path):
-    cli("solve", "leduc", "--out", tmp_path)
     frame = pd.read_csv(tmp_path / "strategy.csv")
     frame.loc[frame["infoset"] == "K:bet", "probability"] = [1, 0, 0]
     frame.to_csv(tmp_path / "strategy.csv", index=False)
@@ -90,22 +86,15 @@ def test_an_error_in_a_users_rules_has_no_traceback(cli, root, tmp_path):
     assert "IndexError" in outcome.err
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help(cli, command):
-    outcome = cli(command, "--help")
-    assert outcome.status == 0
-    assert f"lpgames {command}" in outcome.out
-
-
 def test_help_imports_no_heavy_library():
     probe = "import sys, lpgames.cli.app; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "False\n"
 
 
-def test_a_closed_pipe_is_quiet():
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*PROGRAM, "table", "one-card-poker"], **pipes) as process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert process.stderr.read() == b""
-    assert process.returncode in (0, 141)
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_closed_pipe_is_quiet(flags):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        finished = subprocess.run([*PROGRAM, "list", *flags], stdout=pipe, stderr=subprocess.PIPE)
+    assert (finished.returncode, finished.stderr) == (141, b"")

@@ -4,11 +4,14 @@ import csv
 import io
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from lpgames.catalog import GAMES
 from lpgames.cli.app import COMMANDS
+from lpgames.driver import solving
+from lpgames.formats.loading import source_of
 
 FOLDER = Path(__file__).parent.parent / "data" / "outcomes"
 ROWS = list(csv.DictReader((FOLDER / "expected.csv").read_text().splitlines()))
@@ -24,8 +27,22 @@ SOLVED = [
 SLOW = ("yahtzee", "bear-off", "tic-tac-toe", "liars-dice", "leduc", "shut-the-box")
 
 
+@pytest.fixture(scope="module")
+def solve_once():
+    """Three tests ask for the same solutions: as JSON, as text and as files."""
+    known = {}
+
+    def solve(game, options):
+        if (key := repr((source_of(game), game, options))) not in known:
+            known[key] = solving.solve(game, options)
+        return known[key]
+
+    return solve
+
+
 @pytest.fixture(autouse=True)
-def _among_the_games(monkeypatch):
+def _among_the_games(monkeypatch, solve_once):
+    monkeypatch.setattr("lpgames.api.solve.solving", SimpleNamespace(solve=solve_once))
     monkeypatch.chdir(FOLDER)
     monkeypatch.setattr("sys.stdin", io.StringIO())
 
