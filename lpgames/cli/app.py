@@ -32,21 +32,28 @@ COMMANDS = [
     "fit",
 ]
 
-app = typer.Typer(
-    help="Solve games by linear programming, and prove the answers.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for _name in COMMANDS:
-    app.command(_name)(import_module(f"lpgames.cli.{_name.replace('-', '_')}").command)
+
+def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    """Gather these commands. Each takes time to import and to build."""
+    app = typer.Typer(
+        help="Solve games by linear programming, and prove the answers.",
+        callback=lambda: None,  # Without one, a lone command would lose its name.
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in names:
+        app.command(name)(import_module(f"lpgames.cli.{name.replace('-', '_')}").command)
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Exit 1 when a check fails, and 2 for bad input or a refusal."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else arguments
+    app = build_app([word for word in words[:1] if word in COMMANDS] or COMMANDS)
     try:
         with interruptible(), feedback():
             app(arguments, prog_name="lpgames")

@@ -1,16 +1,14 @@
 """``lpgames verify``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from lpgames.cli import arguments as shared
 from lpgames.cli.terminal import print_frame, print_json, say
+from lpgames.core.results import Verdict
 from lpgames.errors import InputError
-
-if TYPE_CHECKING:
-    from lpgames.core.results import Verdict
 
 
 def command(
@@ -70,7 +68,7 @@ def command(
         raise typer.Exit(1 if any(verdict.problems for verdict in verdicts) else 3)
 
 
-def _summary(verdicts: list["Verdict"]) -> dict[str, Any]:
+def _summary(verdicts: list[Verdict]) -> dict[str, Any]:
     """Several profiles are summed up by the worst of them, and listed under ``profiles``."""
     if len(verdicts) == 1:
         return verdicts[0].summary()

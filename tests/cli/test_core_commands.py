@@ -87,7 +87,7 @@ def test_an_error_in_a_users_rules_has_no_traceback(cli, root, tmp_path):
 
 
 def test_help_imports_no_heavy_library():
-    probe = "import sys, lpgames.cli.app; print('numpy' in sys.modules)"
+    probe = "import sys, lpgames.cli.app as cli; cli.build_app(); print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "False\n"
 
 

@@ -9,7 +9,7 @@ from typer.main import get_command
 import lpgames
 from lpgames import Decision, InputError, Terminal, UnsupportedError
 from lpgames.catalog import OneCardPoker, Pig
-from lpgames.cli.app import app
+from lpgames.cli.app import build_app
 from lpgames.core.options import Options
 from lpgames.core.rules import OPTIONAL_MEMBERS
 from lpgames.errors import flag
@@ -96,5 +96,6 @@ def test_every_optional_member_is_documented():
 
 
 def test_messages_spell_each_option_as_the_command_does():
-    spelled = {name for option in get_command(app).commands["solve"].params for name in option.opts}
+    options = get_command(build_app()).commands["solve"].params
+    spelled = {name for option in options for name in option.opts}
     assert {flag(option.name) for option in fields(Options)} <= spelled
