@@ -98,15 +98,14 @@ class PlainAlphaBeta:
 
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self._tree = tree
-        self._engine = _PlainEngine(tree, spare := settings.memory_allowed // _SHARE_FOR_THE_RULES)
-        self._table = Table(
-            settings.memory_allowed - spare, settings.replacement or REPLACEMENTS[0]
-        )
+        memory = settings.memory_allowed
+        self._engine = _PlainEngine(tree, spare := memory // _SHARE_FOR_THE_RULES)
+        self._table = Table(memory - spare, settings.replacement or REPLACEMENTS[0])
         self._parts = SimpleNamespace(
             advance=_PlainEngine.advance,
             expand=_PlainEngine.expand,
-            recall=Table.recall if settings.memory_allowed else _forget,
-            remember=Table.remember if settings.memory_allowed else _forget,
+            recall=Table.recall if memory else _forget,
+            remember=Table.remember if memory else _forget,
         )
         self._ordering = settings.ordering is not False
         root = _node(tree, 0)

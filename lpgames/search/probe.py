@@ -5,8 +5,9 @@ A small tree is read whole. Of a large one, a few random games are played.
 
 import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from lpgames.core.numbers import Number
 from lpgames.core.rules import hashable, random_move
@@ -21,42 +22,53 @@ _SMALL_TREE = 5_000
 _MOST_STATES = 20_000
 
 
-def sample_turns(
-    root: State,
-    turn_at: Callable[[State], Any],
-    play: Callable[[State, Action], State],
-    kind: Callable[[State], Hashable],
-) -> Iterator[Turn]:
-    """Give the turns of a few random games, and then one of each `kind` if the tree looks small."""
-    generator = random.Random(0)
-    small, plies = True, 0
-    for _ in range(_GAMES):
-        state, width, seen = root, 1, set()
-        for _ in range(_LONGEST_GAME):
-            seen.add(kind(hashable(state)))
-            yield (turn := turn_at(state))
-            if isinstance(turn, Terminal):
+class Probe(NamedTuple):
+    """The play below `root`. A walk visits one state of each `kind`."""
+
+    root: State
+    turn_at: Callable[[State], Any]
+    play: Callable[[State, Action], State]
+    kind: Callable[[State], Hashable] = hashable
+
+    def sample(self) -> Iterator[Turn]:
+        """Give the turns of a few random games, and then of a walk if the tree looks small."""
+        generator = random.Random(0)
+        small, plies = True, 0
+        for _ in range(_GAMES):
+            state, width, seen = self.root, 1, set()
+            for _ in range(_LONGEST_GAME):
+                seen.add(self.kind(hashable(state)))
+                yield (turn := self.turn_at(state))
+                if ended := isinstance(turn, Terminal):
+                    break
+                plies += 1
+                width *= len(turn.actions if isinstance(turn, Decision) else turn.outcomes)
+                state = self.play(state, random_move(turn, generator))
+            # A game that never ended may only have been caught in a small cycle.
+            small &= width <= _SMALL_TREE if ended else len(seen) < _ENOUGH_PLIES
+            if plies > _ENOUGH_PLIES:
                 break
-            plies += 1
-            width *= len(turn.actions if isinstance(turn, Decision) else turn.outcomes)
-            state = play(state, random_move(turn, generator))
-        # A game that never ended may only have been caught in a small cycle.
-        small &= width <= _SMALL_TREE if isinstance(turn, Terminal) else len(seen) < _ENOUGH_PLIES
-        if plies > _ENOUGH_PLIES:
-            break
-    if small:
-        yield from islice(_walk(root, turn_at, play, kind), 2 * _SMALL_TREE)
+        if small:
+            yield from islice(self.walk(), 2 * _SMALL_TREE)
 
+    def every_turn(self) -> list[Turn] | None:
+        """Give the turns of a whole walk, or None if there are too many for a moment's work."""
+        turns = list(islice(self.walk(), _MOST_STATES + 1))
+        return turns if len(turns) <= _MOST_STATES else None
 
-def every_turn(
-    root: State,
-    turn_at: Callable[[State], Any],
-    play: Callable[[State, Action], State],
-    kind: Callable[[State], Hashable],
-) -> list[Turn] | None:
-    """Give one turn of each `kind`, or None if there are too many for a moment's work."""
-    turns = list(islice(_walk(root, turn_at, play, kind), _MOST_STATES + 1))
-    return turns if len(turns) <= _MOST_STATES else None
+    def walk(self) -> Iterator[Turn]:
+        """Give the turns depth first, and play each move only when it is reached."""
+        seen: set[Hashable] = set()
+        waiting: list[Iterator[State]] = [iter([self.root])]
+        while waiting:
+            for state in waiting[-1]:
+                if (key := self.kind(state)) not in seen:
+                    seen.add(key)
+                    yield (turn := self.turn_at(state))
+                    waiting.append(map(partial(self.play, state), _moves_of(turn)))
+                    break
+            else:
+                waiting.pop()
 
 
 def fixed_stakes(endings: Sequence[Sequence[Number]]) -> list[Number] | None:
@@ -79,31 +91,11 @@ def _moves_of(turn: Turn) -> list[Action]:
     return list(turn.actions) if isinstance(turn, Decision) else []
 
 
-def _walk(
-    root: State,
-    turn_at: Callable[[State], Any],
-    play: Callable[[State, Action], State],
-    kind: Callable[[State], Hashable] = hashable,
-) -> Iterator[Turn]:
-    seen: set[Hashable] = set()
-    waiting: list[Iterator[State]] = [iter([root])]
-    while waiting:
-        for state in waiting[-1]:
-            if (key := kind(state)) not in seen:
-                seen.add(key)
-                yield (turn := turn_at(state))
-                moves = _moves_of(turn)
-                waiting.append(map(play, [state] * len(moves), moves))
-                break
-        else:
-            waiting.pop()
-
-
 def require_nothing_hidden(game: Game) -> None:
     """Refuse a game that names information sets, unless each turns out to hold one state."""
     known: set[tuple[int, Hashable]] = set()
     reason = "The game names information sets"
-    for count, turn in enumerate(_walk(game.start(), game.turn, game.play), 1):
+    for count, turn in enumerate(Probe(game.start(), game.turn, game.play).walk(), 1):
         if isinstance(turn, Decision) and turn.infoset is not None:
             if (turn.player, turn.infoset) in known:
                 reason = f"Player {turn.player + 1} cannot see everything at {str(turn.infoset)!r}"

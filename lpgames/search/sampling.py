@@ -198,9 +198,8 @@ class TreeSearch:
             for action, child in self._root.children.items()
             if child.visits
         }
-        return len(means) == len(turn.actions) and _leads_clearly(
-            means.pop(line[0]), means.values()
-        )
+        all_tried = len(means) == len(turn.actions)
+        return all_tried and _leads_clearly(means.pop(line[0]), means.values())
 
     def _playouts(self) -> Iterator[None]:
         while True:

@@ -38,9 +38,6 @@ class Table:
         self._stored = 0
         self._capacity = memory
 
-    def __len__(self) -> int:
-        return len(self._entries)
-
     def recall(self, tally: Tally, node: Any) -> bool:
         """Copy the position's entry into `node`, if there is one."""
         key = node.state, node.ply

@@ -12,7 +12,7 @@ from lpgames.core.progress import log
 from lpgames.core.rules import Rules, hashable
 from lpgames.errors import HiddenInformationError, InputError, RulesError, UnsupportedError
 from lpgames.game import Action, Chance, Decision, Simultaneous, State, Terminal
-from lpgames.search.probe import every_turn, fixed_stakes, require_nothing_hidden, sample_turns
+from lpgames.search.probe import Probe, fixed_stakes, require_nothing_hidden
 from lpgames.search.result import Finding, Tally
 from lpgames.search.scores import BEYOND_ALL_SCORES, rank, win_bonus
 from lpgames.search.totals import Totals, needs_totals, total
@@ -87,14 +87,14 @@ class Tree:
         self._payoff_sum: Number | None = None
         self._pot: Number | None = 0
         self._turn = (self.totals or game).turn
+        self._kind = self.totals.kind if self.totals else hashable
         self._known_ending = lru_cache(typed=True)(self._score_ending)
         self._require_nothing_hidden = cache(lambda: require_nothing_hidden(game))
 
     def probe(self, deadline: float) -> bool:
         """Look ahead for chance and hidden information. Say if one's gain is the other's loss."""
         endings = []
-        kind = self.totals.kind if self.totals else hashable
-        for turn in sample_turns(self.root, self.turn, self.play, kind):
+        for turn in Probe(self.root, self.turn, self.play, self._kind).sample():
             if isinstance(turn, Terminal):
                 endings.append(turn.payoffs)
             if time.perf_counter() > deadline:
@@ -115,8 +115,7 @@ class Tree:
         """
         if self.players == 1 or self.rules.traits.constant_sum:
             return True
-        kind = self.totals.kind if self.totals else hashable
-        turns = every_turn(self.root, self._turn, self.play, kind)
+        turns = Probe(self.root, self._turn, self.play, self._kind).every_turn()
         for turn in turns or ():
             if isinstance(turn, Terminal):
                 self.payoff(turn.payoffs)
@@ -195,7 +194,7 @@ class Tree:
             return total(state, guessed)[0] if self.totals else guessed[0]
         self.guesses += 1
         answer = self.heuristic(state)
-        plain = type(answer) in _PLAIN_NUMBERS and _is_finite(answer)  # The short way, for speed.
+        plain = type(answer) in _PLAIN_NUMBERS and -1e300 < answer < 1e300  # For speed.
         return answer if plain else self._numbers(answer)[0]
 
     def guess_all(self, state: State) -> Sequence[Number]:
