@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from lpgames.catalog.preferences import WithPreferences
 from lpgames.core.assessments import Evaluation
 from lpgames.core.attempts import evaluate_by_check
 from lpgames.core.claims import Claim
@@ -50,6 +49,7 @@ _JUDGES: dict[str, Callable[[Forms, Claim, float | None], Verdict]] = {
 }
 _LOTTERIES = ("correlated", "coarse-correlated")
 _UTILITIES = "Each value is that player's mix of the payoffs, by the preferences."
+_IN_UTILITIES = "Gains, bounds and the values of actions are in utilities, by the preferences."
 
 
 class Trees(Family[Profile, Proof]):
@@ -59,9 +59,7 @@ class Trees(Family[Profile, Proof]):
 
     @cached_property
     def forms(self) -> Forms:
-        game, preferences = self.problem.game, self.problem.preferences
-        preferring = game if preferences is None else WithPreferences(game, preferences)
-        return Forms(preferring, self.problem.lock)
+        return Forms(self.problem.game, self.problem.lock, self.problem.preferences)
 
     def methods(self) -> Sequence[Method[Profile]]:
         row, concept = self._row, self._concept
@@ -187,11 +185,12 @@ class Trees(Family[Profile, Proof]):
         if isinstance(proof, Verdict):
             return proof
         values, bounds = self._signed(proof.values), self._signed_bounds(proof.certificate.bounds)
-        details = proof.details
-        if self.problem.preferences is not None:
+        details, evidence = proof.details, proof.certificate.evidence
+        if plain := self.forms.plain:
             details = {**details, "utilities": list(map(float, values))}
-            values, bounds = self._signed(candidate.values(Forms(self.problem.game))), None
-        certificate = replace(proof.certificate, bounds=bounds)
+            values, bounds = self._signed(candidate.values(plain)), None
+            evidence += f" {_IN_UTILITIES}"
+        certificate = replace(proof.certificate, bounds=bounds, evidence=evidence)
         return replace(proof, values=values, certificate=certificate, details=details)
 
     def second_opinions(self, proof: Proof, attempt: Attempt) -> Iterator[Opinion]:

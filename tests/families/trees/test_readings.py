@@ -117,6 +117,18 @@ def test_preferences_leave_the_values_in_the_games_unit(method):
     dilemma = [[(3, 2), (0, 4)], [(4, 0), (1, 1)]]
     solution = lpgames.solve(dilemma, method=method, preferences=[[1, 1], [1, 1]])
     assert (solution.exact, solution.details["utilities"]) == ((3, 2), [5, 5])
+    assert "are in utilities" in solution.certificate.evidence
+
+
+@pytest.mark.parametrize("concept", [None, "pure"])
+def test_preferences_leave_a_lists_values_in_the_games_unit(concept, tmp_path):
+    sexes, team = [[(3, 2), (0, 0)], [(0, 0), (1, 3)]], [[1, 1], [1, 1]]
+    solution = lpgames.solve(sexes, concept=concept, all_equilibria=True, preferences=team)
+    # Both then play their first strategy with probability 4/9.
+    expected = [["3", "2"], ["1", "3"], ["73/81", "107/81"]][: 2 if concept else 3]
+    assert [one["exact"] for one in solution.details["equilibria"]] == expected
+    solution.save(tmp_path)
+    assert lpgames.check(sexes, tmp_path, preferences=team).ok
 
 
 def test_a_subclass_is_read_through_its_rules():

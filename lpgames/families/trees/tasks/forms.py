@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+from lpgames.catalog.preferences import WithPreferences
 from lpgames.catalog.table import MOST_TABLE_PLAYERS, TableGame
 from lpgames.core.claims import Policy, Strategy
-from lpgames.core.numbers import as_fraction
+from lpgames.core.numbers import Number, as_fraction
 from lpgames.core.results import Verdict
 from lpgames.core.rules import Rules
 from lpgames.errors import TooLargeError
@@ -49,9 +50,18 @@ class Forms:
     ----------
     table
         The game, if it is exactly a `TableGame` with no lock. A subclass may have other rules.
+    plain
+        Where `preferences` mix the payoffs into utilities, the forms of the game without them.
     """
 
-    def __init__(self, game: Game, lock: Mapping[int, Strategy] | None = None) -> None:
+    def __init__(
+        self,
+        game: Game,
+        lock: Mapping[int, Strategy] | None = None,
+        preferences: Sequence[Sequence[Number]] | None = None,
+    ) -> None:
+        self.plain = None if preferences is None else Forms(game)
+        game = game if preferences is None else WithPreferences(game, preferences)
         self.game, self.rules, self._lock = game, Rules(game), lock
         self.table = game if type(game) is TableGame and not lock else None
 

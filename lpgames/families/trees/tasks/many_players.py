@@ -79,7 +79,7 @@ def by_pure_search(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         raise TooLargeError(f"This game has {len(cells):,} pure equilibria; the limit is {most:,}.")
     else:
         found = [pure_mixes(table, cell) for cell in cells]
-        yield Listing(first, table, found, "pure", "Every profile was examined.")
+        yield Listing(first, form, found, "pure", "Every profile was examined.")
 
 
 def check_pure(forms: Forms, claim: Claim, tolerance: float | None) -> Verdict:
@@ -193,7 +193,7 @@ def by_supports(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         exact_all = all(isinstance(mixes[0][0], Fraction) for mixes in equilibria)
         yield Listing(
             form.policy(equilibria[0], exact=exact_all),
-            table,
+            form,
             equilibria,
             "",
             "It holds every pure equilibrium, but is not proven to hold every mixed one.",

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from lpgames.catalog.table import TableGame
 from lpgames.core.claims import Policy
 from lpgames.core.family import Attempt
 from lpgames.core.numbers import Number, as_fraction
@@ -85,19 +84,19 @@ def _forgetful_play(forms: Forms) -> Policy:
 
 @dataclass(frozen=True)
 class Listing(Profile):
-    """Equilibria of the game's `table`, of one `kind`. The first is the policy.
+    """Equilibria in the game's table, of one `kind`. The first is the policy.
 
     `coverage` says how complete the list is. The `continua` are places in it that stand for many.
     """
 
-    table: TableGame
+    form: ProvenTable
     equilibria: Sequence[Sequence[Sequence[Number]]]
     kind: str
     coverage: str = ""
     continua: frozenset[int] = frozenset()
 
     def certify(self, forms: Forms) -> Proof | Verdict:
-        table, sign, found = self.table, forms.rules.sign, []
+        table, sign, found = self.form.table, forms.rules.sign, []
         for place, mixes in enumerate(self.equilibria):
             exact = not isinstance(mixes[0][0], float)
             verdict = check_table(
@@ -107,7 +106,10 @@ class Listing(Profile):
                 share=self.share,
                 exact=True,
             )
-            values = [sign * (v if exact else float(v)) for v in passed(verdict).values or ()]
+            earned = passed(verdict).values or ()
+            if forms.plain:
+                earned = Profile(self.form.policy(mixes)).values(forms.plain)
+            values = [sign * (value if exact else float(value)) for value in earned]
             found.append(listing.Equilibrium(mixes, values, place in self.continua))
         usual = profile_views(forms.game, self.policy, sign)
         kind = f"{self.kind} {'equilibrium' if len(found) == 1 else 'equilibria'}".strip()
@@ -149,7 +151,7 @@ def by_enumeration(forms: Forms, attempt: Attempt) -> Iterator[Profile]:
         return Fraction(sum(p * q * totals[row, at] for row, p in rows for at, q in columns))
 
     found = sorted(extreme_equilibria(form.table.fractions), key=total, reverse=True)
-    yield Listing(form.policy(found[0]), form.table, found, "extreme")
+    yield Listing(form.policy(found[0]), form, found, "extreme")
 
 
 def lemke_in_list(forms: Forms, proof: Proof) -> Opinion:
