@@ -1,5 +1,6 @@
 import random
 from fractions import Fraction
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -62,14 +63,17 @@ def test_only_the_small_blind_chooses_when_the_big_blind_is_all_in(stack, ante):
     assert solve(game).exact[0] == best_against_a_station(stack, posted=game.ante + Fraction(1, 2))
 
 
+@cache
+def against_any_hand(hand):
+    """Count the deals to `hand`, and add up what they win for each chip that is all in."""
+    deals = deal_counts()[CLASSES.index(hand)].tolist()
+    won = sum(n * (2 * equity(hand, other) - 1) for n, other in zip(deals, CLASSES, strict=True))
+    return sum(deals), won
+
+
 def best_against_a_station(stack, posted):
-    total = 0
-    for hand, deals in zip(CLASSES, deal_counts().tolist(), strict=True):
-        pushing = sum(
-            n * stack * (2 * equity(hand, h) - 1) for n, h in zip(deals, CLASSES, strict=True)
-        )
-        total += max(pushing, -posted * sum(deals))
-    return total / (1326 * 1225)
+    totals = (max(stack * won, -posted * deals) for deals, won in map(against_any_hand, CLASSES))
+    return sum(totals) / (1326 * 1225)
 
 
 @pytest.mark.parametrize("side", [program, best_responses])
