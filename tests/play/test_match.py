@@ -78,15 +78,13 @@ def test_the_intervals_are_scipys():
     assert (sweep.draws, sweep.stronger) == (30, None)
 
 
-@pytest.mark.parametrize(("game", "least"), [(TicTacToe(), -1), (Pig(goal=30), 0)])
-def test_no_printed_interval_passes_what_the_game_can_pay(game, least):
-    rival = "hold-at-20" if least == 0 else "search@1"
-    texts = [str(lpgames.match(game, "uniform", rival, games=n, seed=n)) for n in (4, 6, 8, 36)]
-    ends = re.findall(
-        rf"^  (?:uniform|{rival}).* interval (\S+) to (\S+)\)", "\n".join(texts), re.M
-    )
-    assert least <= min(float(low) for low, _ in ends) < max(float(high) for _, high in ends) <= 1
-    assert any("too few games for an interval" in text for text in texts)
+def test_no_printed_interval_passes_what_the_game_can_pay():
+    results = [lpgames.match(Wager(), gamble, settle, games=n, seed=n) for n in range(4, 40, 2)]
+    assert any(result.values[0].interval[1] > 6 for result in results)
+    text = "\n".join(map(str, results))
+    ends = re.findall(r"gamble .* interval (\S+) to (\S+)\)", text)
+    assert 1 <= min(float(low) for low, _ in ends) < max(float(high) for _, high in ends) <= 6
+    assert "too few games for an interval" in text
 
 
 def test_a_seed_fixes_the_match():

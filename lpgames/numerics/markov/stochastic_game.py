@@ -28,7 +28,7 @@ class StochasticGame:
     @classmethod
     def alone(cls, process: Process, start: int = 0) -> "StochasticGame":
         """Give every choice of a process, with one reward each, to one player."""
-        return cls(process.column(None), np.zeros(process.size, np.int8), start)
+        return cls(process.paying(process.rewards[:, None]), np.zeros(process.size, np.int8), start)
 
     @property
     def columns(self) -> int:

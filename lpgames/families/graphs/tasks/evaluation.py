@@ -199,7 +199,7 @@ def _offers(
         return [long_run(chain) if on_average else (total_reward(chain)[0], None)]
     if on_average:
         return ((a.values[:, 0], a.bias) for a in average.value_iteration(chain, accuracy))
-    sweeps = evaluate_by_sweeps(chain.column(None), accuracy)
+    sweeps = evaluate_by_sweeps(chain.paying(chain.rewards[:, None]), accuracy)
     return ((values[:, 0], None) for values in sweeps)
 
 
