@@ -1,7 +1,11 @@
-"""Can't Stop, solved anchor by anchor. Fractions and preferences are left to the state graph."""
+"""Can't Stop, solved anchor by anchor. Fractions and preferences are left to the state graph.
+
+Whatever leads to a kernel is imported where it is used, so that fitted advice never loads numba.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lpgames.catalog.cant_stop import CantStop
 from lpgames.catalog.cant_stop_moves import Position
@@ -17,17 +21,16 @@ from lpgames.core.traits import Traits
 from lpgames.errors import InputError, UnsupportedError, flag
 from lpgames.families.cant_stop.solve.fitted.policy import FittedPolicy, is_fitted
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
-from lpgames.families.cant_stop.solve.one_by_one import too_many_rolls
 from lpgames.families.cant_stop.solve.play import BestPlay, is_listed, solve_anchors
-from lpgames.families.cant_stop.solve.rivals import race_size
-from lpgames.families.cant_stop.solve.solitaire import Resources
-from lpgames.families.cant_stop.tasks import advice, claims, evaluation
-from lpgames.families.cant_stop.tasks.proof import TableProof, certify, tolerance_for
+from lpgames.families.cant_stop.tasks import advice
+
+if TYPE_CHECKING:
+    from lpgames.families.cant_stop.tasks.proof import TableProof
 
 _COMMON = frozenset({"position", "cross_check"})
 
 
-class CantStopFamily(Family[BestPlay, TableProof]):
+class CantStopFamily(Family[BestPlay, "TableProof"]):
     """Solves every anchor that can follow the position, and bounds the value by their residuals."""
 
     judges = frozenset({"position", "values"})
@@ -54,16 +57,22 @@ class CantStopFamily(Family[BestPlay, TableProof]):
         )
 
     def _run(self, attempt: Attempt) -> Iterator[BestPlay]:
+        from lpgames.families.cant_stop.solve.solitaire import Resources
+        from lpgames.families.cant_stop.tasks.proof import tolerance_for
+
         game, start, options = self._game, self._start, attempt.options
         tolerance, resources = tolerance_for(game, start, options), Resources.asked(options)
         yield solve_anchors(game, start, attempt.method, tolerance, resources, options.solver)
 
-    def certify(self, candidate: BestPlay, attempt: Attempt) -> TableProof | Verdict:
+    def certify(self, candidate: BestPlay, attempt: Attempt) -> "TableProof | Verdict":
+        from lpgames.families.cant_stop.solve.solitaire import Resources
+        from lpgames.families.cant_stop.tasks.proof import certify, tolerance_for
+
         tolerance = tolerance_for(self._game, self._start, attempt.options)
         afresh = None if attempt.method == "newton" else Resources()
         return certify(candidate, tolerance, afresh=afresh)
 
-    def second_opinions(self, proof: TableProof, attempt: Attempt) -> Iterator[Opinion]:
+    def second_opinions(self, proof: "TableProof", attempt: Attempt) -> Iterator[Opinion]:
         from lpgames.families.cant_stop.tasks.cross_check import second_opinions
 
         return second_opinions(proof, attempt)
@@ -73,6 +82,8 @@ class CantStopFamily(Family[BestPlay, TableProof]):
         return self.problem.preferences is None and is_listed(self._game, self._start)
 
     def check(self, claim: Claim, standard: Standard) -> Verdict:
+        from lpgames.families.cant_stop.tasks import claims
+
         return claims.check(self._game, self._start, claim, standard, self._prove)
 
     def policies(self) -> Mapping[str, Callable[[Position], object]]:
@@ -84,6 +95,8 @@ class CantStopFamily(Family[BestPlay, TableProof]):
         return {**fitted, **game.policies}
 
     def evaluate(self, policies: Sequence[GivenPolicy], trial: Trial) -> Evaluation:
+        from lpgames.families.cant_stop.tasks import evaluation
+
         return evaluation.evaluate(self._game, self._start, policies, trial, self._prove)
 
     def advise(self, roll: str | None, player: int | None) -> Advice:
@@ -91,6 +104,8 @@ class CantStopFamily(Family[BestPlay, TableProof]):
 
     def size(self) -> dict[str, int | str]:
         """Count the anchors. The graph size is the measure of Glenn, Fang and Kruskal."""
+        from lpgames.families.cant_stop.solve.rivals import race_size
+
         game = self._game
         if game.players > 1:
             return {"anchors, finished or not": race_size(game, game.start())[0]}
@@ -100,12 +115,14 @@ class CantStopFamily(Family[BestPlay, TableProof]):
     def is_quick(self) -> bool:
         return advice.why_slow(self._game, self._start) is None
 
-    def _prove(self, state: Position, tolerance: float | None) -> TableProof:
+    def _prove(self, state: Position, tolerance: float | None) -> "TableProof":
         family = CantStopFamily(Problem(self._game, state))
         return first_proof(family, family.methods()[:1], Options(tolerance=tolerance))[0]
 
 
 def _refuses_one_by_one(traits: Traits) -> UnsupportedError | None:
+    from lpgames.families.cant_stop.solve.one_by_one import too_many_rolls
+
     # There are more rolls than the declared states. The method itself counts them all.
     return too_many_rolls(traits.states) if traits.players == 1 else None
 

@@ -15,6 +15,7 @@ from lpgames.catalog.cant_stop_moves import Position, advance, offers
 from lpgames.errors import InputError, UnsupportedError
 from lpgames.families.cant_stop.solve.fitted import network, samples, training
 from lpgames.families.cant_stop.solve.fitted.policy import FittedPolicy
+from lpgames.families.cant_stop.solve.turn_graph import placements
 from lpgames.families.cant_stop.tasks import advice as advising
 from lpgames.studies import cant_stop_play
 
@@ -68,6 +69,16 @@ def test_a_turn_is_solved_as_the_readable_rules_have_it(game, start):
         assert turn.roll(()) == pytest.approx(rolling(()), abs=1e-5)
 
 
+@pytest.mark.parametrize("game", [ALONE, DUEL])
+def test_a_turn_has_the_same_values_without_numba(game):
+    random = np.random.default_rng(0)
+    for _ in range(6):
+        start = position(*samples.random_board(game.players, random)[: game.players])
+        compiled, plain = (FittedPolicy(game, compiled=way).turn(start) for way in (True, False))
+        for markers in placements(game.remaining(start))[::37]:
+            assert plain.roll(markers) == compiled.roll(markers)
+
+
 def test_the_opening_is_advised_by_the_fit(cli):
     advice = cli("advise", "cant-stop", "--roll", "3,4,5,6", "--json").json
     values = {row["action"]: row["value"] for row in advice["actions"]}
@@ -107,11 +118,12 @@ def test_the_step_after_a_move_may_be_too_close_to_call(monkeypatch):
     assert notes[-1] == "After 8+10, roll or stop: too close to call."
 
 
-def test_advice_loads_no_slow_library_that_it_does_not_need():
+@pytest.mark.parametrize("players", [1, 2])
+def test_advice_loads_no_slow_library_that_it_does_not_need(players):
     script = (
         "import atexit, sys; from lpgames.cli.app import main;"
-        "atexit.register(lambda: print({'pandas', 'zarr', 'scipy.sparse'} & set(sys.modules)));"
-        "main(['advise', 'cant-stop', '--roll', '3456'])"
+        "atexit.register(lambda: print({'pandas', 'zarr', 'scipy', 'numba'} & set(sys.modules)));"
+        f"main(['advise', 'cant-stop', '--roll', '3456', '-p', 'players={players}'])"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8")
     assert "8+10" in printed

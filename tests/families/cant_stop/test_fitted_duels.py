@@ -10,19 +10,12 @@ import pytest
 import lpgames
 from lpgames.catalog import CantStop
 from lpgames.catalog.cant_stop_moves import ROLL, STOP, Dice, advance
-from lpgames.families.cant_stop.solve.fitted import kernels
 from lpgames.families.cant_stop.solve.fitted.policy import FittedPolicy
+from lpgames.families.cant_stop.solve.fitted.slots import lay_out, place, place_of
 from lpgames.families.cant_stop.solve.fitted.turn import Turn, settle
 from lpgames.families.cant_stop.solve.turn_graph import placements
 
 DUEL = CantStop(players=2)
-
-
-class ExactTurn(Turn):
-    """A turn whose costs of stopping are given, and not fitted."""
-
-    def __init__(self, slots, stops):
-        self._slots, self._below, self._stops, self.bust = slots, slots.entry - 1, stops, 0.5
 
 
 def sudden_death(start):
@@ -38,18 +31,18 @@ def sudden_death(start):
 
     @cache
     def shape(player, room):
-        slots = kernels.lay_out(np.array(room))
-        ends, blank = np.full(kernels.place(0, 0, len(slots.column)), -1), ExactTurn(slots, None)
+        slots = lay_out(np.array(room))
+        ends = np.full(place(0, 0, len(slots.column)), -1)
         for markers in placements(room):
             left = tuple(n - dict(markers).get(column, 0) for column, n in enumerate(room, 2))
-            ends[blank._place(markers)] = numbers[player].get(left, -1)
+            ends[place_of(slots, markers)] = numbers[player].get(left, -1)
         return slots, ends
 
     def solved(*board):
         at, turns = [numbers[p][board[p]] for p in range(2)], []
         for player in range(2):
             slots, ends = shape(player, board[player])
-            turns.append(ExactTurn(slots, costs[player][ends, at[1 - player]]))
+            turns.append(Turn(slots, costs[player][ends, at[1 - player]]))
         settle(turns)
         for player in range(2):
             costs[player][at[player], at[1 - player]] = turns[player].bust

@@ -1,31 +1,38 @@
-"""The best play, and the value of any state, from a table of anchors."""
+"""The best play, and the value of any state, from a table of anchors.
+
+The kernels are imported only to solve, since advice first counts the states and may need none.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lpgames.catalog.cant_stop import CantStop
-from lpgames.catalog.cant_stop_moves import ROLL, STOP, Markers, Move, Position, offers, rolls
+from lpgames.catalog.cant_stop_moves import (
+    ROLL,
+    STOP,
+    Markers,
+    Move,
+    Position,
+    count_turn_states,
+    offers,
+    rolls,
+)
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import InputError
 from lpgames.families.cant_stop.model import TIE
 from lpgames.families.cant_stop.solve.layout import Layout
-from lpgames.families.cant_stop.solve.one_by_one import (
-    after_stopping,
-    anchor_solver,
-    solve_one_by_one,
-    too_many_rolls,
-)
-from lpgames.families.cant_stop.solve.plan import Plan, make_plan, turn_states
-from lpgames.families.cant_stop.solve.rivals import Race, race_size
-from lpgames.families.cant_stop.solve.solitaire import Resources, solve_table
-from lpgames.families.cant_stop.solve.table import Table
-from lpgames.families.cant_stop.solve.turn_graph import TurnGraph
+
+if TYPE_CHECKING:
+    from lpgames.families.cant_stop.solve.rivals import Race
+    from lpgames.families.cant_stop.solve.solitaire import Resources
+    from lpgames.families.cant_stop.solve.table import Table
+    from lpgames.families.cant_stop.solve.turn_graph import TurnGraph
 
 MOST_LISTED_STATES = 20_000
 """Up to so many states, a strategy lists every decision, and the general solvers apply."""
@@ -35,9 +42,9 @@ _TURNS_KEPT = 256
 
 def state_count(game: CantStop, start: Position) -> float:
     """Count the placements of markers, none included, at all anchors that can follow `start`."""
-    if game.players > 1:
-        return race_size(game, start)[1]
-    return sum(turn_states(Layout(game.remaining(start), game.columns_to_win)))
+    rooms, alone = game.rooms(start), game.players == 1
+    closings = game.columns_to_win - rooms[0].count(0) if alone else len(game.columns) + 1
+    return sum(count_turn_states(rooms, closings))
 
 
 def roll_count(game: CantStop, start: Position) -> float:
@@ -56,7 +63,7 @@ class Solo:
 
     game: CantStop
     start: Position
-    table: Table
+    table: "Table"
 
     def lookup(self, boards: Ints, mover: int) -> Floats:
         return self.table.values(np.array(self.game.heights) - boards[:, 0])[:, None]
@@ -64,7 +71,9 @@ class Solo:
     def at(self, anchor: Position) -> Floats:
         return np.array([self.table.value(self.game.remaining(anchor))])
 
-    def stops(self, anchor: Position, graph: TurnGraph) -> Floats:
+    def stops(self, anchor: Position, graph: "TurnGraph") -> Floats:
+        from lpgames.families.cant_stop.solve.one_by_one import after_stopping
+
         return 1 + self.table.values(after_stopping(self.game.remaining(anchor), graph))[:, None]
 
     def turn(self, anchor: Position) -> Callable[[Markers], Floats]:
@@ -78,7 +87,7 @@ class BestPlay:
     Values are arrays with an entry a player. Alone, they count the turn in progress.
     """
 
-    def __init__(self, anchors: Solo | Race) -> None:
+    def __init__(self, anchors: "Solo | Race") -> None:
         self.anchors, self.game, self.start = anchors, anchors.game, anchors.start
         self._turn = lru_cache(_TURNS_KEPT)(anchors.turn)
         self._sign, self._cost = (-1, 1) if self.game.minimizes else (1, 0)
@@ -214,10 +223,20 @@ def solve_anchors(
     start: Position,
     method: str,
     tolerance: float,
-    resources: Resources,
+    resources: "Resources",
     solver: str | None = None,
 ) -> BestPlay:
     """Solve all that can follow `start`, unchecked."""
+    from lpgames.families.cant_stop.solve.one_by_one import (
+        anchor_solver,
+        solve_one_by_one,
+        too_many_rolls,
+    )
+    from lpgames.families.cant_stop.solve.plan import Plan, make_plan
+    from lpgames.families.cant_stop.solve.rivals import Race
+    from lpgames.families.cant_stop.solve.solitaire import solve_table
+    from lpgames.families.cant_stop.solve.table import Table
+
     if game.players > 1:
         return BestPlay(Race(game, start, newton=method == "newton"))
     top = game.remaining(start)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lpgames.catalog.cant_stop import CantStop
 from lpgames.catalog.cant_stop_moves import MARKERS, ROLL, STOP, Move, Position
@@ -16,11 +17,10 @@ from lpgames.families.cant_stop.solve.fitted.policy import (
     is_fitted,
 )
 from lpgames.families.cant_stop.solve.play import state_count
-from lpgames.families.cant_stop.solve.rivals import race_seconds
-from lpgames.families.cant_stop.solve.solitaire import duration
-from lpgames.families.cant_stop.tasks.evaluation import simulate_rule
-from lpgames.families.cant_stop.tasks.proof import Prover
 from lpgames.simulation.estimates import simulate
+
+if TYPE_CHECKING:
+    from lpgames.families.cant_stop.tasks.proof import Prover
 
 MOST_STATES_ALONE = 2_000_000_000
 MOST_STATES_WITH_RIVALS = 20_000_000
@@ -49,6 +49,9 @@ def why_slow(game: CantStop, state: Position) -> str | None:
     limit = MOST_STATES_ALONE if game.players == 1 else MOST_STATES_WITH_RIVALS
     if states > limit:
         return f"About {states:.2g} states lie ahead, past the limit of {limit:,} for solving."
+    from lpgames.families.cant_stop.solve.rivals import race_seconds
+    from lpgames.families.cant_stop.solve.solitaire import duration
+
     patience = MOST_SECONDS_IF_FITTED if is_fitted(game) else MOST_SECONDS_OTHERWISE
     if game.players > 1 and (seconds := race_seconds(game, state)) > patience:
         return f"Solving would take about {duration(seconds)}, past the limit of {patience} s."
@@ -56,7 +59,7 @@ def why_slow(game: CantStop, state: Position) -> str | None:
 
 
 def advise(
-    game: CantStop, start: Position, roll: str | None, player: int | None, prove: Prover
+    game: CantStop, start: Position, roll: str | None, player: int | None, prove: "Prover"
 ) -> Advice:
     """Solve the anchors below the position, or estimate if there are too many."""
     if player not in (None, start.player):
@@ -126,7 +129,7 @@ def _estimate(
 
 def _by_the_fit(game: CantStop, state: Position, reason: str) -> Advice:
     """Solve this turn exactly, against the fitted value of wherever it stops."""
-    policy = FittedPolicy(game)
+    policy = FittedPolicy(game, compiled=False)
     following: dict[Move | str, dict[Move | str, float]] = {
         move: policy.action_values(game.play(state, move)) for move in state.moves
     }
@@ -147,6 +150,8 @@ def _by_the_fit(game: CantStop, state: Position, reason: str) -> Advice:
 
 def _by_the_rule(game: CantStop, state: Position, reason: str) -> Advice:
     """Try each action, and go on by the rule of 28. Alone, try both ways to follow a move."""
+    from lpgames.families.cant_stop.tasks.evaluation import simulate_rule
+
     rule, errors = _rule_that_banks(game), []
     games = GAMES_ALONE if game.players == 1 else GAMES_WITH_RIVALS
 

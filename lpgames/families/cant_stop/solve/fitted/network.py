@@ -12,12 +12,13 @@ from lpgames.catalog.cant_stop import CantStop
 from lpgames.core.arrays import Ints
 from lpgames.core.output import replacing
 from lpgames.errors import InputError
-from lpgames.families.cant_stop.solve.fitted.kernels import COLUMNS, MOST_COST, Singles
+from lpgames.families.cant_stop.solve.fitted.slots import COLUMNS, Singles
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).parent
 FILES = {1: "solitaire.npz", 2: "duel.npz"}
 OFFICIAL = CantStop()
+MOST_COST = 31.0
 
 
 @dataclass(frozen=True, eq=False)

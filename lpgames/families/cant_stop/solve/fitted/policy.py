@@ -9,6 +9,8 @@ from lpgames.catalog.cant_stop_moves import ROLL, STOP, Move, Position, advance
 from lpgames.core.arrays import Ints
 from lpgames.errors import UnsupportedError
 from lpgames.families.cant_stop.solve.fitted.network import OFFICIAL, shipped
+from lpgames.families.cant_stop.solve.fitted.slots import lay_out
+from lpgames.families.cant_stop.solve.fitted.stops import stop_costs
 from lpgames.families.cant_stop.solve.fitted.turn import Turn, settle
 
 NOT_FITTED_TO_MORE = (
@@ -27,14 +29,16 @@ def is_fitted(game: CantStop) -> bool:
 class FittedPolicy:
     """Plays for the fewest turns if it is `alone`, and otherwise to beat the leading rival.
 
+    Unless it is `compiled`, it starts sooner and then plays more slowly, with the same values.
+
     >>> game = CantStop()
     >>> FittedPolicy(game)(game.parse_position("2:0+2,3:0+1,12:0+1"))
     'stop'
     """
 
-    def __init__(self, game: CantStop, *, alone: bool = False) -> None:
+    def __init__(self, game: CantStop, *, alone: bool = False, compiled: bool = True) -> None:
         self.game, self.alone = game, alone or game.players == 1
-        self._applies = is_fitted(game)
+        self._applies, self._compiled = is_fitted(game), compiled
 
     def __call__(self, state: Position) -> Move | str:
         costs = self.costs(state)
@@ -48,10 +52,9 @@ class FittedPolicy:
                 "no longer than the official ones. Use optimal or rule-of-28 on this board."
             )
         rival = None if self.alone else _leader(self.game, state)
-        if rival is None:
-            return _solved(self.game, state.banked, (state.player,))[0]
-        duel = min(state.player, rival), max(state.player, rival)
-        return _solved(self.game, state.banked, duel)[state.player > rival]
+        players = (state.player,) if rival is None else tuple(sorted((state.player, rival)))
+        turns = _solved(self.game, state.banked, players, self._compiled)
+        return turns[players.index(state.player)]
 
     def costs(self, state: Position) -> dict[Move | str, float]:
         """Give the cost of each action, in the rules' order."""
@@ -87,11 +90,12 @@ def _leader(game: CantStop, state: Position) -> int:
 
 @lru_cache(_BOARDS_KEPT)
 def _solved(
-    game: CantStop, banked: tuple[tuple[int, ...], ...], players: tuple[int, ...]
+    game: CantStop, banked: tuple[tuple[int, ...], ...], players: tuple[int, ...], compiled: bool
 ) -> list[Turn]:
     network, turns = shipped(len(players)), []
     for seats in (players, players[::-1])[: len(players)]:
-        remaining = np.array(game.remaining(Position(banked, seats[0])))
-        turns.append(Turn([network, network.mirrored()], _board(game, banked, seats), remaining))
+        slots = lay_out(np.array(game.remaining(Position(banked, seats[0]))))
+        stops = stop_costs([network, network.mirrored()], _board(game, banked, seats), slots)
+        turns.append(Turn(slots, stops, compiled=compiled))
     settle(turns)
     return turns

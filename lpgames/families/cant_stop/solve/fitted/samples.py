@@ -7,8 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from lpgames.core.arrays import Bools, Floats, Ints
-from lpgames.families.cant_stop.solve.fitted.kernels import COLUMNS
 from lpgames.families.cant_stop.solve.fitted.network import OFFICIAL, Network
+from lpgames.families.cant_stop.solve.fitted.slots import COLUMNS, lay_out
+from lpgames.families.cant_stop.solve.fitted.stops import stop_costs
 from lpgames.families.cant_stop.solve.fitted.turn import Turn, settle
 from lpgames.families.cant_stop.solve.solitaire import Resources, solve_table
 
@@ -16,8 +17,9 @@ HEIGHTS = np.array(OFFICIAL.heights)
 
 _CHECKSUM = np.array([1, 3, 5, 7, 11, 13, 11, 7, 5, 3, 1])
 _TABLE_BOARDS, _FROM_A_TABLE = 10_000, 1000
-_FROM_THE_OPENING = 0.18
+_FROM_THE_OPENING = {1: 0.18, 2: 0.1}
 _MIXES = ((0.7, 0.7, 0.7), (2.0, 0.3, 0.3), (2.0, 0.3, 0.3))
+_CLOSED = {1: (0.45, 0.3, 0.25), 2: (0.3, 0.3, 0.4)}  # The chances of 0, 1 and 2 for each player.
 _WHIMS = (0.0, 0.05, 0.15)
 _BUSTS = 0.25
 _LAST_STEP = 0.1  # After so short a step of Newton's method, the error is far below the fit's.
@@ -43,10 +45,12 @@ def random_board(players: int, random: Generator) -> Ints:
     """Draw an unfinished board: its columns near the top, anywhere, untouched or closed."""
     shape, mix = (2, COLUMNS), random.dirichlet(_MIXES[random.integers(len(_MIXES))])
     near = np.minimum(random.geometric(random.uniform(0.2, 0.9), shape), HEIGHTS)
+    odds = HEIGHTS ** random.uniform(0, 3)  # Play closes the middle columns most often.
+    closable = random.choice(COLUMNS, (2, 2), replace=False, p=odds / odds.sum())
     kinds = near, random.integers(1, HEIGHTS + 1, shape), HEIGHTS
     board: Ints = np.choose(random.choice(3, shape, p=mix), kinds)
-    for player, columns in enumerate(random.permutation(COLUMNS)[:4].reshape(2, 2)[:players]):
-        closed = columns[: random.choice(3, p=[0.45, 0.3, 0.25])]
+    for player, columns in enumerate(closable[:players]):
+        closed = columns[: random.choice(3, p=_CLOSED[players])]
         board[:, closed] = HEIGHTS[closed]
         board[player, closed] = 0
     board[players:] = 0
@@ -66,7 +70,7 @@ def exact_endgames(tables: int, random: Generator) -> Samples:
         drawn = np.unique(drawn * (random.random(drawn.shape) > 0.05), axis=0)
         drawn = drawn[(drawn == 0).sum(axis=1) < OFFICIAL.columns_to_win]
         boards.append(np.stack([drawn, 0 * drawn], axis=1))
-        costs.append(table.values(drawn).astype(np.float32))
+        costs.append(table.values(drawn).round(4))  # So that the solver's last bits change no fit.
     return Samples(np.concatenate(boards), np.concatenate(costs))
 
 
@@ -78,7 +82,11 @@ def self_play(network: Network, count: int, random: Generator) -> Samples:
     opening = np.array([HEIGHTS, HEIGHTS * (players - 1)])
     first_turns = _solved(network, opening)
     while len(costs) < count:
-        board = opening if random.random() < _FROM_THE_OPENING else random_board(players, random)
+        board = (
+            opening
+            if random.random() < _FROM_THE_OPENING[players]
+            else random_board(players, random)
+        )
         whim = _WHIMS[random.integers(len(_WHIMS))]
         while (board[:players] == 0).sum(axis=1).max() < OFFICIAL.columns_to_win:
             turns = first_turns if board is opening else _solved(sides[random.integers(2)], board)
@@ -96,7 +104,7 @@ def self_play(network: Network, count: int, random: Generator) -> Samples:
 def _solved(network: Network, board: Ints) -> list[Turn]:
     turns = []
     for view in (board, board[::-1])[: network.players]:
-        remaining = view[0] * view[: network.players].all(axis=0)
-        turns.append(Turn([network], view, remaining))
+        slots = lay_out(view[0] * view[: network.players].all(axis=0))
+        turns.append(Turn(slots, stop_costs([network], view, slots)))
     settle(turns, _LAST_STEP / network.players)
     return turns

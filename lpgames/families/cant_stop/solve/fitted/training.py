@@ -17,7 +17,6 @@ from numpy.random import Generator
 from lpgames.core.arrays import Floats, Ints
 from lpgames.core.progress import log
 from lpgames.errors import missing_extra
-from lpgames.families.cant_stop.solve.fitted.kernels import COLUMNS, SIDES, Singles, roll_tables
 from lpgames.families.cant_stop.solve.fitted.network import OFFICIAL, Network
 from lpgames.families.cant_stop.solve.fitted.samples import (
     HEIGHTS,
@@ -27,19 +26,23 @@ from lpgames.families.cant_stop.solve.fitted.samples import (
     random_board,
     self_play,
 )
+from lpgames.families.cant_stop.solve.fitted.slots import COLUMNS, WAYS, Singles, roll_tables
 
-WIDTHS = (128, 16, 16)
+WIDTHS = {1: (128, 16, 16), 2: (128, 32, 16)}
 ROUNDS = {
-    1: (800, 800, 1000, 1500, 2500, 4000, 8000, 14_000, 24_000, 36_000, 44_000),
-    2: (2000, 3000, 4000, 6000, 9000, 12_000),
+    1: (800, 800, 1000, 1500, 2500, 4000, 7000, 11_000, 18_000, 26_000, 34_000),
+    2: (1500, 1500, 2000, 2500, 3000, 4000, 6000, 9000, 14_000, 20_000, 28_000, 36_000, 42_000),
 }
 """The boards that each round plays, by the number of players."""
 
 _ROUNDS_KEPT = 3
 _EXACT_TABLES, _PRIOR_BOARDS = 6, 15_000
-_RATES = (3e-3, 1.5e-3, 6e-4, 2e-4)
-_LAST_RATES = (3e-3, 2e-3, 1.4e-3, 1e-3, 6e-4, 3e-4, 1.5e-4, 6e-5, 2e-5)
-_EPOCHS, _LAST_EPOCHS = 5, 10
+_RATES = (5e-3, 2.5e-3, 1e-3, 2e-4)
+_LAST_RATES = (5e-3, 3.5e-3, 2.5e-3, 1.6e-3, 1e-3, 6e-4, 3e-4, 1e-4, 2e-5)
+_EPOCHS, _LAST_EPOCHS = 6, 20
+_DECAY = 3e-4
+_OWN_SCALE = 0.3  # Of the inputs that belong to one column, so that the shared ones are preferred.
+_WIDE = 0.1
 
 
 def fit(folder: Path, seed: int) -> Iterator[Path]:
@@ -81,9 +84,7 @@ def _paces() -> Floats:
     """Give the chance that a roll offers each column."""
     spare = roll_tables().spare.astype(int)
     sums = np.concatenate(np.divmod(spare[:, :3], COLUMNS), axis=1)
-    return np.asarray(
-        (sums[..., None] == np.arange(COLUMNS)).any(axis=1).T @ spare[:, 3] / SIDES**4
-    )
+    return np.asarray((sums[..., None] == np.arange(COLUMNS)).any(axis=1).T @ spare[:, 3] / WAYS)
 
 
 def _guess(boards: Ints) -> Floats:
@@ -105,21 +106,23 @@ def _column_features(players: int) -> Singles:
     """Give the inputs that each column adds, by its two numbers on the board.
 
     A thermometer of the steps says everything. The other inputs are shared by all columns, so what
-    is learnt of one carries over: how close it is in rolls, on several scales.
+    is learnt of one carries over: how close it is in rolls, on several scales, how often it is
+    rolled once closed or nearly so, and the chance of a run to its top.
     """
     sizes = HEIGHTS.max() + 1
     column, own, rival = np.indices((COLUMNS, sizes, sizes if players == 2 else 1))
     racing = (own > 0) & ((rival > 0) | (players == 1))
-    inputs, closeness = [], []
+    pace, inputs, closeness = _paces()[column], [], []
     for steps in (own, rival)[:players]:
         climbed = np.where(racing, HEIGHTS[column] - steps, 0)
-        inputs += [
-            (column == c) & (climbed >= k) for c in range(COLUMNS) for k in range(1, HEIGHTS[c])
-        ]
-        inputs += [(column == c) & (steps == 0) for c in range(COLUMNS)]
-        rolls = steps / _paces()[column]
+        for c in range(COLUMNS):
+            marks = [steps == 0, *(climbed >= k for k in range(1, HEIGHTS[c]))]
+            inputs += [_OWN_SCALE * (column == c) * mark for mark in marks]
+        rolls = steps / pace
         closeness.append([racing * np.exp(-rolls / scale) for scale in (2, 4, 8, 16)])
-        inputs += [steps == 0, *closeness[-1]]
+        inputs += [steps == 0, *closeness[-1], 2 * pace * (steps == 0)]
+        inputs += [2 * pace * racing * (steps == k) for k in (1, 2, 3)]
+        inputs += [racing * -np.log1p(-((k * pace) ** np.maximum(steps, 1))) for k in (1, 1.4)]
     if players == 2:
         inputs += [a * b for a in closeness[0][1:] for b in closeness[1][1:]]
     return np.stack(inputs, axis=-1).astype(np.float32)
@@ -134,11 +137,15 @@ class _Learner:
         self._players = players
         features = _column_features(players)
         typical = _inputs(features, np.array([random_board(players, random) for _ in range(2000)]))
-        self._features = features - typical.mean(axis=0) / COLUMNS
+        # The inputs are strongly correlated. Shrinking their widest directions speeds learning.
+        variances, axes = np.linalg.eigh(np.cov(typical.T))
+        whitening = axes * 1.5 / np.sqrt(1 + variances / _WIDE)
+        centred = features - typical.mean(axis=0) / COLUMNS
+        self._features = (centred @ whitening).astype(np.float32)
         self._model = MLPRegressor(
-            hidden_layer_sizes=WIDTHS,
-            alpha=0,
-            batch_size=256,
+            hidden_layer_sizes=WIDTHS[players],
+            alpha=_DECAY,
+            batch_size=512,
             warm_start=True,
             n_iter_no_change=10**6,
             random_state=np.random.RandomState(random.integers(2**32)),
@@ -154,18 +161,20 @@ class _Learner:
             targets, slopes = np.log(costs), costs
         else:
             costs = costs.clip(0.002, 0.998)
-            targets, slopes = np.log(costs / (1 - costs)), costs * (1 - costs)
+            targets, slopes = np.log(costs / (1 - costs)), costs * (1 - costs) + 0.005
         targets, slopes = (np.tile(array, 2).astype(np.float32) for array in (targets, slopes))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
             for rate in rates:
                 self._model.set_params(learning_rate_init=rate, max_iter=epochs)
                 self._model.fit(inputs, targets, sample_weight=slopes)
-        (first, *weights), (bias, *biases) = self._model.coefs_, self._model.intercepts_
+        # The weights of dead units decay to numbers so small that some processors crawl on them.
+        first, *weights = (layer * (abs(layer) > 1e-9) for layer in self._model.coefs_)
+        bias, *biases = self._model.intercepts_
         first = self._features @ first + bias / COLUMNS
         for column, height in enumerate(HEIGHTS):  # What no board reads takes no room in the file.
             first[column, height + 1 :] = first[column, :, height + 1 :] = 0
-        return Network(first, tuple(map(np.array, weights)), tuple(map(np.array, biases)))
+        return Network(first, tuple(weights), tuple(map(np.array, biases)))
 
 
 def _inputs(features: Singles, boards: Ints) -> Singles:
