@@ -77,6 +77,11 @@ class Poker(Family[_Candidate, Proof]):
 
         return HoldemSpot(self.problem.game_as(Holdem), self.problem.lock)
 
+    @property
+    def _judge(self) -> "HoldemSpot | OneStreet":
+        """What checks strategies that are listed by name."""
+        return self._one_street if self._factored else self._spot
+
     @cached_property
     def _trees_take_lock(self) -> bool:
         found = locked_rows(self._game, self.problem.lock).items()
@@ -148,7 +153,7 @@ class Poker(Family[_Candidate, Proof]):
 
     def check(self, claim: Claim, standard: Standard) -> Verdict:
         stored = any(isinstance(own, RunoutStrategy) for own in claim.strategies.values())
-        judge = self._one_street if self._factored and not stored else self._spot
+        judge = self._spot if stored else self._judge
         verdict = judge.check(claim.strategies, standard.tolerance, standard.player)
         notes = verdict.notes
         if verdict.exploitability is not None:
@@ -189,9 +194,7 @@ class Poker(Family[_Candidate, Proof]):
         for player, policy in enumerate(policies):
             strategy = policy.strategy
             if policy == GivenPolicy("uniform"):
-                strategy = (self._one_street if self._factored else self._spot).uniform_strategy(
-                    player
-                )
+                strategy = self._judge.uniform_strategy(player)
             elif strategy is not None and not isinstance(strategy, _IN_ARRAYS):
                 found, doubles = respelled(self._game, {player: strategy})
                 if doubles:

@@ -7,6 +7,7 @@ import pytest
 
 import lpgames
 from lpgames.catalog.ranges import parse_range
+from lpgames.formats import claims
 from lpgames.reporting import hand_page
 from lpgames.reporting.hand_grid import action_colours
 
@@ -45,6 +46,11 @@ def test_a_river_node_has_the_textbook_figures(cli, river):
     assert cli("inspect", river, "--from", "bet/call", "--range", "ip").out == "KK:0.5\n"
     (over,) = cli("inspect", river, "--from", "bet/fold", "--json").json["players"]
     assert (over["oop value"], over["ip value"]) == pytest.approx((100, 0))
+
+
+def test_a_saved_river_is_read_without_the_general_reader(river, monkeypatch):
+    monkeypatch.delattr(claims, "read_claim")
+    assert lpgames.inspect(river, action="bet").facts["range"] == "AA,QQ:0.5"
 
 
 def test_a_river_file_that_was_edited_or_cut_short(cli, river, tmp_path):

@@ -221,7 +221,7 @@ class RunoutStrategy(Mapping[str, dict[str, float]]):
         """Give the weights of a whole street, by row and hand."""
         board, way = self.layout.locate(dealt)
         stored = np.asarray(self.weights[len(dealt)][board])
-        return stored.take(self.layout.hand_maps[self.player][way], axis=1)
+        return np.asarray(stored.take(self.layout.hand_maps[self.player][way], axis=1))
 
     def __getitem__(self, infoset: str) -> dict[str, float]:
         hand, _, line = str(infoset).partition(":")

@@ -12,8 +12,14 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from lpgames.core.compiled import kernel_with
 from lpgames.families.poker.solve.street_arrays import LANES
 from lpgames.numerics.intrinsics import INT32, INT64, intrinsic, operation, shuffle
+
+inner_step = kernel_with(
+    _nrt=False, forceinline=True, cache=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
+"""A `step` that only kernels can call. Wrappers for a `Seat` would add a third to the compiling."""
 
 _TILE = 8
 _WORDS, _SHORTS = ir.VectorType(INT32, LANES), ir.VectorType(ir.IntType(16), LANES)

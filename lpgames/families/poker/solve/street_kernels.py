@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from lpgames.core.arrays import Array
-from lpgames.core.compiled import kernel_with, step
-from lpgames.families.poker.solve.lanes import larger, load, store, zero_below, zeros
+from lpgames.core.compiled import kernel_with
+from lpgames.families.poker.solve.lanes import inner_step, larger, load, store, zero_below, zeros
 from lpgames.families.poker.solve.street_arrays import (
     LANES,
     LEARN,
@@ -27,16 +27,16 @@ _LEAST_REGRET, _DRIFT = 1e-20, -1e-30
 # compiler unroll the loops over the actions.
 _TWO, _THREE, _FREE = np.int64(2), np.int64(3), np.int64(-1)
 
-_compiled = kernel_with(_nrt=False, error_model="numpy")
+_compiled = kernel_with(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
 
 
-@step
+@inner_step
 def _appeal(regrets: Array, row: int, hand: int, locks: Array, lock: Any, action: int) -> Any:
     appeal = larger(load(regrets, row + action, hand), _LEAST_REGRET)
     return appeal if lock < 0 else appeal * load(locks, lock + 2 * action + 2, hand)
 
 
-@step
+@inner_step
 def _match_regrets(
     seat: Seat, board: int, decision: int, room: Scratch, pace: Pace, count: Any, lock: Any
 ) -> None:
@@ -63,7 +63,7 @@ def _match_regrets(
             store(average, row + action, hand, old + pull * (share * WHOLE - old) + pace.dither)
 
 
-@step
+@inner_step
 def _play_average(seat: Seat, board: int, decision: int, room: Scratch, pace: Pace) -> None:
     average, (parent, first, count) = seat.average[board], seat.decisions[decision]
     row = first - len(seat.entries)
@@ -100,7 +100,7 @@ def go_down(
     settle_leaves(seat, other, board, room)
 
 
-@step
+@inner_step
 def _learn(
     seat: Seat, board: int, decision: int, worth: Array, pace: Pace, count: Any, lock: Any
 ) -> None:
@@ -122,7 +122,7 @@ def _learn(
         store(worth, parent, hand, load(worth, parent, hand) + mean)
 
 
-@step
+@inner_step
 def _with_locked_shares(
     free: Any, locks: Array, lock: Any, worth: Array, first: int, count: Any, hand: int
 ) -> Any:
@@ -132,7 +132,7 @@ def _with_locked_shares(
     return mean
 
 
-@step
+@inner_step
 def _respond(seat: Seat, decision: int, worth: Array, lock: Any) -> None:
     parent, first, count = seat.decisions[decision]
     never = zeros(worth) - 1e30
@@ -148,7 +148,7 @@ def _respond(seat: Seat, decision: int, worth: Array, lock: Any) -> None:
         store(worth, parent, hand, load(worth, parent, hand) + best)
 
 
-@step
+@inner_step
 def _follow(seat: Seat, board: int, decision: int, worth: Array) -> None:
     parent, first, count = seat.decisions[decision]
     average = seat.average[board]

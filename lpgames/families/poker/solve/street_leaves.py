@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from lpgames.core.arrays import Array
-from lpgames.core.compiled import kernel_with, step
 from lpgames.families.poker.solve.lanes import (
+    inner_step,
     lanes_to_rows,
     load,
     prefetch,
@@ -25,12 +25,12 @@ from lpgames.families.poker.solve.street_arrays import LANES, LAST_RANK, Scratch
 _FIRST, _NEXT = np.uint64(0), np.uint64(1)
 
 
-@step
+@inner_step
 def _unblocked(total: Any, by_card: Array, hand: Any) -> Any:
     return total - load(by_card, 0, hand.high) - load(by_card, 0, hand.low)
 
 
-@step
+@inner_step
 def _count_in(weights: Array, by_card: Array, hand: Any) -> Any:
     weight, high, low = load(weights, 0, hand.place), hand.high, hand.low
     store(by_card, 0, high, load(by_card, 0, high) + weight)
@@ -38,13 +38,13 @@ def _count_in(weights: Array, by_card: Array, hand: Any) -> Any:
     return weight
 
 
-@step
+@inner_step
 def _fetch_ahead(other: Seat, place: np.int64) -> None:
     prefetch(other.regrets, place)
     prefetch(other.average, place)
 
 
-@step
+@inner_step
 def _sweep_ranks(own: Array, other: Array, room: Scratch, seat: Seat, ahead: int) -> Any:
     """Give each hand twice the weight that it beats, plus that which it ties. Return the total."""
     total, mine, theirs = zeros(room.reach), _FIRST, _FIRST
@@ -70,7 +70,7 @@ def _sweep_ranks(own: Array, other: Array, room: Scratch, seat: Seat, ahead: int
             first += _NEXT
 
 
-@step
+@inner_step
 def _take_lanes(
     other: Seat, rows: Array, first: int, room: Scratch, lanes: Array, by_card: Array
 ) -> None:
@@ -80,7 +80,7 @@ def _take_lanes(
         store(by_card, 0, card * LANES, zeros(by_card))
 
 
-@step
+@inner_step
 def _first_present(ranked: Array) -> int:
     first = 0
     while ranked[first].rank == 0:
@@ -88,8 +88,9 @@ def _first_present(ranked: Array) -> int:
     return first
 
 
-@step
+@inner_step
 def _settle_pairs(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
+    """Hands are two cards, and block those that share one."""
     own, opposing = seat.ranked[board], other.ranked[board]
     own, opposing = own[_first_present(own) :], opposing[_first_present(opposing) :]
     width, lanes = seat.present.shape[1], seat.leaves.shape[1]
@@ -123,13 +124,13 @@ def _settle_pairs(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
             lanes_to_rows(room.worth, seat.leaves[3], first, column, room.conceded)
 
 
-@step
+@inner_step
 def _settle_one_deck(seat: Seat, room: Scratch) -> None:
     """Both players' cards are in order of strength, and a card blocks only itself."""
     reach, worth = room.reach, room.worth
     for lane in range(seat.leaves.shape[1]):
         own, shown, folds, concedes = seat.leaves[:, lane]
-        if own == len(worth) - 1:
+        if own == len(worth) - 1:  # The lane is padding.
             continue
         level, swing, taken, given_up = seat.stakes[:, lane]
         total = folded = below = 0.0
@@ -143,7 +144,7 @@ def _settle_one_deck(seat: Seat, room: Scratch) -> None:
             below += reach[shown, card]
 
 
-@kernel_with(_nrt=False)
+@inner_step
 def settle_leaves(seat: Seat, other: Seat, board: int, room: Scratch) -> None:
     """Set each row's worth to what it earns at the leaves where it is the player's last."""
     for row in seat.leafless:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,11 +24,9 @@ from lpgames.families.poker.model.runout_strategy import Layout, Outlook, Runout
 from lpgames.families.poker.model.strategy_store import STORE_NAME, write_store
 from lpgames.families.poker.solve.street_runs import SOLVER, Reached, by_street_cfr, precision_for
 from lpgames.families.poker.solve.streets import entry_total, memory_needed, symmetric_layout
-from lpgames.families.poker.views.holdem import views
+from lpgames.families.poker.views.overview import first_street_views
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from lpgames.families.poker.verify.runouts import RunoutVerifier
 
 POT_SHARE = 0.005
@@ -79,9 +78,10 @@ class HoldemSpot:
 
     def views(self, policy: Policy) -> Views:
         """Give the first street's tables, and the store of all the streets."""
-        return replace(views(self._game, policy), stores={STORE_NAME: partial(self._store, policy)})
+        stores = {STORE_NAME: partial(self._store, policy)}
+        return replace(first_street_views(self._game, policy), stores=stores)
 
-    def _store(self, policy: Policy, path: "Path") -> None:
+    def _store(self, policy: Policy, path: Path) -> None:
         read = read_runout_strategies(self._game, dict(enumerate(policy)), (0, 1))[0]
         if read[0].outlook is None and self._game.streets > 1:
             read[0].outlook = self._verifier.check(read, math.inf)[1]

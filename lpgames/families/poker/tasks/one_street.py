@@ -19,7 +19,7 @@ from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy, as_shares
 from lpgames.families.poker.solve.street_runs import SOLVER, Reached, by_street_cfr
 from lpgames.families.poker.verify.best_responses import BettingVerifier
-from lpgames.families.poker.views.overview import views
+from lpgames.families.poker.views.overview import one_street_views
 
 if TYPE_CHECKING:
     from lpgames.families.poker.solve.candidates import PokerSolver
@@ -89,7 +89,7 @@ class OneStreet:
 
     def views(self, policy: Policy) -> Views:
         """Give the tables by card, or by node and class."""
-        return views(self._game, policy)
+        return one_street_views(self._game, policy)
 
     def check(
         self, strategies: Mapping[int, Strategy], tolerance: float | None, player: int | None

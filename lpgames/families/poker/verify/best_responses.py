@@ -9,8 +9,6 @@ weights cancel, and the bounds allow for their rounding.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +23,7 @@ from lpgames.core.results import Verdict
 from lpgames.core.tolerances import LOCK_SLACK, pot_tolerance
 from lpgames.core.verdicts import deviation_sentence, first_few, guarantee_verdict, profile_verdict
 from lpgames.families.poker.model.hand_strategies import Lock, below, own_nodes, read_moves
+from lpgames.families.poker.verify.payoffs import leaf_payoffs, widened
 
 _MOST_CELLS_FOR_FRACTIONS = 500
 _LEAST_FLOAT_WEIGHT = 1e-100
@@ -140,18 +139,11 @@ def _leaf_worth(game: BettingGame, deals: Matchups, player: int, opposing: Array
     worth = np.zeros((len(game.tree), len(deals.weights[player])), dtype=reach.dtype)
     leaves = [position for position, node in enumerate(game.tree) if node.player is None]
     showdowns = [position for position in leaves if game.tree[position].folder is None]
-
-    def column(amounts: list[Fraction]) -> Array:
-        return np.array(list(map(deals.number, amounts)), dtype=reach.dtype)[:, None]
-
-    ends = [game.tree[leaf] for leaf in leaves]
-    level = [game.payoffs(e, None if e.folder is None else 1 - e.folder)[player] for e in ends]
-    worth[leaves] = column(level) * deals.facing(player, reach[leaves])
-    swing = [
-        game.payoffs(game.tree[leaf], player)[player] - game.payoffs(game.tree[leaf], None)[player]
-        for leaf in showdowns
-    ]
-    worth[showdowns] += column(swing) * deals.lead(player, reach[showdowns])
+    payoffs = np.zeros((2, len(game.tree), 1), dtype=reach.dtype)
+    for leaf in leaves:
+        payoffs[:, leaf, 0] = list(map(deals.number, leaf_payoffs(game, game.tree[leaf], player)))
+    worth[leaves] = payoffs[0, leaves] * deals.facing(player, reach[leaves])
+    worth[showdowns] += payoffs[1, showdowns] * deals.lead(player, reach[showdowns])
     return worth
 
 
@@ -213,10 +205,7 @@ class BettingVerifier:
 
         total = self._game.constant_sum
         verdict = profile_verdict(values, bests, total, tolerance, explain, notes, exact=exact)
-        if exact or verdict.bounds is None:
-            return verdict
-        lower, upper = verdict.bounds
-        return replace(verdict, bounds=(lower - self.rounding, upper + self.rounding))
+        return verdict if exact else widened(verdict, self.rounding)
 
     def _respond(self, deals: Matchups, player: int, moves: Mapping[int, Array]) -> list[Number]:
         """Give the player's value and best response."""
@@ -246,10 +235,8 @@ class BettingVerifier:
             names = self._game.hand_lists[player].names
             for position, node in own_nodes(self._game, player):
                 rows = below(node)
-                off = (
-                    abs(moves[player][rows].astype(float) - wanted[rows].astype(float))
-                    * ~free[rows]
-                )
+                off = abs(moves[player][rows].astype(float) - wanted[rows].astype(float))
+                off[free[rows]] = 0
                 broken = np.flatnonzero(fixed[position] & (off.max(axis=0) > LOCK_SLACK))
                 breaches += [
                     f"Player {player + 1} at {infoset_name(names[hand], node)!r} breaks the lock."

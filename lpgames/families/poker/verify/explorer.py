@@ -12,6 +12,7 @@ from lpgames.core.claims import Policy
 from lpgames.errors import InputError
 from lpgames.families.poker.model.runout_claims import read_runout_strategies
 from lpgames.families.poker.model.runout_strategy import Dealt, Outlook, as_shares, card_numbers
+from lpgames.families.poker.verify.payoffs import leaf_payoffs
 
 _NODES_KEPT = 1000
 
@@ -55,11 +56,8 @@ class Explorer:
 
     def _payoffs(self, player: int, position: int) -> tuple[float, float]:
         """Give a leaf's payoff for a tie or a fold, and what player 1's lead adds to it."""
-        node, payoffs = self.game.tree[position], self.game.payoffs
-        if node.folder is not None:
-            return float(payoffs(node, 1 - node.folder)[player]), 0.0
-        tie = payoffs(node, None)[player]
-        return float(tie), float(payoffs(node, 0)[player] - tie)
+        level, swing = leaf_payoffs(self.game, self.game.tree[position], player)
+        return float(level), float(-swing if player else swing)
 
     def _lead(self, dealt: Dealt) -> Floats:
         """Give, by each player's hand, the chance that player 1 wins less that of player 2."""

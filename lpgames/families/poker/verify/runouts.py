@@ -4,11 +4,10 @@ No code is shared with the solver, and no symmetry is assumed: each order of the
 dealt, and the strategy is looked up there. One walk gives both players' values and best responses.
 """
 
+import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +25,7 @@ from lpgames.errors import CertificationError
 from lpgames.families.poker.model.locks import LockTable
 from lpgames.families.poker.model.runout_strategy import Dealt, Layout, Outlook, RunoutStrategy
 from lpgames.families.poker.verify import runout_kernels as kernels
+from lpgames.families.poker.verify.payoffs import leaf_payoffs, widened
 
 _LEAVES_AT_ONCE = 32
 # Sixteen-bit weights cannot hold a locked share exactly. The share itself is what gets judged.
@@ -51,6 +51,15 @@ class _Gain(NamedTuple):
     size: float = 0.0
     action: str = ""
     infoset: str = ""
+
+
+class _Play(NamedTuple):
+    """One player on one board: the hands `present`, their `moves`, the locked ones, their reach."""
+
+    present: Floats
+    moves: Floats
+    held: Floats
+    reach: Floats
 
 
 class _Found(NamedTuple):
@@ -94,19 +103,11 @@ def _leaves(
     game: RangeGame, ends: list[int], player: int, latest: list[dict[int, int]]
 ) -> list[tuple[Ints, Floats]]:
     """List the leaves in batches that fit the processor's cache, the showdowns first."""
-    rows, payoffs = [], []
-    for at in sorted(ends, key=lambda at: game.tree[at].folder is not None):
-        node = game.tree[at]
-        if node.folder is None:
-            tie = game.payoffs(node, None)[player]
-            payoffs.append((tie, game.payoffs(node, player)[player] - tie))
-        else:
-            payoffs.append((game.payoffs(node, 1 - node.folder)[player], Fraction(0)))
-        rows.append((latest[player][at], latest[1 - player][at]))
-    batches = (
-        slice(first, first + _LEAVES_AT_ONCE) for first in range(0, len(rows), _LEAVES_AT_ONCE)
-    )
-    return [(np.array(rows[batch]), np.array(payoffs[batch], dtype=float)) for batch in batches]
+    ends = sorted(ends, key=lambda at: game.tree[at].folder is not None)
+    rows = np.array([(latest[player][at], latest[1 - player][at]) for at in ends])
+    payoffs = np.array([leaf_payoffs(game, game.tree[at], player) for at in ends], dtype=float)
+    firsts = range(0, len(ends), _LEAVES_AT_ONCE)
+    return [(rows[at:][:_LEAVES_AT_ONCE], payoffs[at:][:_LEAVES_AT_ONCE]) for at in firsts]
 
 
 class RunoutVerifier:
@@ -127,10 +128,7 @@ class RunoutVerifier:
         full = [game.board_cards + dealt for dealt in boards]
         self.strengths = [strength_table(full, listed.cards) for listed in hands]
         self.orders = [table.argsort(axis=1).astype(np.uint64) for table in self.strengths]
-        masks = [(1 << np.array(listed.cards)).sum(axis=1) for listed in hands]
-        self._total = float(
-            self._weights[0] @ (masks[0][:, None] & masks[1] == 0) @ self._weights[1]
-        )
+        self._total = float(self._weights[0] @ self.layout.apart @ self._weights[1])
 
     @property
     def rounding(self) -> float:
@@ -154,31 +152,21 @@ class RunoutVerifier:
             found = walk.visit((), [weights[None] for weights in self._weights])
         except _FaultError as fault:
             return Verdict((str(fault),)), None
-        values = [
-            float(w @ own.worth[0]) / self._total
-            for w, own in zip(self._weights, found, strict=True)
-        ]
-        best = [
-            float(w @ own.best[0]) / self._total
-            for w, own in zip(self._weights, found, strict=True)
-        ]
+        values = [float(self._weights[p] @ found[p].worth[0]) / self._total for p in (0, 1)]
+        best = [float(self._weights[p] @ found[p].best[0]) / self._total for p in (0, 1)]
         total = self.game.constant_sum
         if len(policy) == 1:
             (player,) = policy
             assert total is not None
-            return guarantee_verdict(
-                total - best[1 - player] - self.rounding, (), exact=False
-            ), None
+            guarantee = total - best[1 - player] - self.rounding
+            return guarantee_verdict(guarantee, (), exact=False), None
 
         def explain(player: int, gain: Number) -> str:
             size, action, infoset = found[player].gain
             return deviation_sentence(player, gain, action, infoset, size / self._total)
 
         verdict = profile_verdict(values, best, total, tolerance, explain, (), exact=False)
-        if verdict.bounds:
-            lower, upper = verdict.bounds
-            verdict = replace(verdict, bounds=(lower - self.rounding, upper + self.rounding))
-        return verdict, walk.outlook()
+        return widened(verdict, self.rounding), walk.outlook()
 
 
 class _Walk:
@@ -189,75 +177,60 @@ class _Walk:
         self._ahead: dict[Dealt, list[Floats]] = {}
 
     def outlook(self) -> Outlook:
-        streets = [
-            self._verifier.layout.runouts(street) for street in range(self._game.streets - 1)
-        ]
-        return Outlook(
-            [
-                [np.array([self._ahead[dealt][p] for dealt in runouts]) for runouts in streets]
-                for p in (0, 1)
-            ]
-        )
+        """Give what the walk found ahead of each card."""
+        worth: list[list[Floats]] = [[], []]
+        for street in range(self._game.streets - 1):
+            ahead = [self._ahead[dealt] for dealt in self._verifier.layout.runouts(street)]
+            for player in (0, 1):
+                worth[player].append(np.array([both[player] for both in ahead]))
+        return Outlook(worth)
 
     def visit(self, dealt: Dealt, arriving: list[Floats]) -> list[_Found]:
-        verifier, rules = self._verifier, self._verifier.rules[len(dealt)]
-        present = [verifier.layout.unblocked(player, dealt).astype(float) for player in (0, 1)]
-        moves, held = zip(*(self._moves(p, dealt, present[p]) for p in (0, 1)), strict=True)
-        reach = [
-            np.empty((own.height, len(hands))) for own, hands in zip(rules, present, strict=True)
-        ]
-        for player, own in enumerate(rules):
-            kernels.spread_reach(
-                arriving[player], present[player], own.choices, moves[player], reach[player]
-            )
-        later = (
-            self._deal(dealt, [reach[p][own.deals] for p, own in enumerate(rules)])
-            if rules[0].deals
-            else None
-        )
+        """Value a board for each player, from the weights that arrive by line and hand."""
+        rules = self._verifier.rules[len(dealt)]
+        plays = [self._play(player, dealt, arriving[player]) for player in (0, 1)]
+        later: Sequence[_Found | None] = None, None
+        if rules[0].deals:
+            later = self._deal(dealt, [plays[p].reach[rules[p].deals] for p in (0, 1)])
+        return [self._value(p, dealt, plays[p], plays[1 - p].reach, later[p]) for p in (0, 1)]
+
+    def _play(self, player: int, dealt: Dealt, arriving: Floats) -> _Play:
+        rules = self._verifier.rules[len(dealt)][player]
+        present = self._verifier.layout.unblocked(player, dealt).astype(float)
+        moves, held = self._moves(player, dealt, present)
+        reach = np.empty((rules.height, len(present)))
+        kernels.spread_reach(arriving, present, rules.choices, moves, reach)
+        return _Play(present, moves, held, reach)
+
+    def _value(
+        self, player: int, dealt: Dealt, play: _Play, opposing: Floats, later: _Found | None
+    ) -> _Found:
+        verifier, rules = self._verifier, self._verifier.rules[len(dealt)][player]
         row = verifier.showdown_of.get(tuple(sorted(dealt)), 0)
-        hands = [
-            (verifier.orders[p][row], verifier.strengths[p][row], verifier.cards[p]) for p in (0, 1)
-        ]
-        chance = 1 / np.prod(self._game.unseen_cards - np.arange(len(dealt)))
-        found = []
-        for player, own in enumerate(rules):
-            worth, gain = np.zeros_like(reach[player]), _Gain()
-            for rows, payoffs in own.leaves:
-                kernels.add_leaves(
-                    rows,
-                    payoffs,
-                    reach[1 - player],
-                    hands[player],
-                    hands[1 - player],
-                    verifier.twins[player],
-                    worth,
-                )
-            best = worth.copy()
-            if later:
-                np.add.at(worth, own.deals, later[player].worth)
-                np.add.at(best, own.deals, later[player].best)
-                gain = later[player].gain
-            size, choice, hand = kernels.back_up(
-                own.choices, moves[player], held[player], reach[player], worth, best
-            )
-            if size * chance > gain.size:
-                _, first, count = own.choices[choice]
-                options = best[first : first + count, hand].copy()
-                if len(held[player]):
-                    options[~np.isnan(held[player][first - own.entering :][:count, hand])] = -np.inf
-                action = self._game.tree[own.positions[choice]].actions[options.argmax()]
-                gain = _Gain(
-                    size * chance, action, self._name(player, hand, own.positions[choice], dealt)
-                )
-            found.append(
-                _Found(
-                    worth[: own.entering] * present[player],
-                    best[: own.entering] * present[player],
-                    gain,
-                )
-            )
-        return found
+        own, other = (
+            (verifier.orders[p][row], verifier.strengths[p][row], verifier.cards[p])
+            for p in (player, 1 - player)
+        )
+        worth, gain = np.zeros_like(play.reach), _Gain()
+        for rows, payoffs in rules.leaves:
+            kernels.add_leaves(rows, payoffs, opposing, own, other, verifier.twins[player], worth)
+        best = worth.copy()
+        if later:
+            np.add.at(worth, rules.deals, later.worth)
+            np.add.at(best, rules.deals, later.best)
+            gain = later.gain
+        size, choice, hand = kernels.back_up(
+            rules.choices, play.moves, play.held, play.reach, worth, best
+        )
+        if (size := size / math.perm(self._game.unseen_cards, len(dealt))) > gain.size:
+            position, (_, first, count) = rules.positions[choice], rules.choices[choice]
+            options = best[first : first + count, hand].copy()
+            if len(play.held):
+                options[~np.isnan(play.held[first - rules.entering :][:count, hand])] = -np.inf
+            action = self._game.tree[position].actions[options.argmax()]
+            gain = _Gain(size, action, self._name(player, hand, position, dealt))
+        entering = slice(rules.entering)
+        return _Found(worth[entering] * play.present, best[entering] * play.present, gain)
 
     def _deal(self, dealt: Dealt, arriving: list[Floats]) -> list[_Found]:
         """Take the mean over the next card, which is in neither hand."""

@@ -28,7 +28,7 @@ def inspect(game: BettingGame, query: Query) -> Inspection:
     node = game.tree[game.follow(query.line)[0]]
     if node.player is None:
         raise InputError(f"The hand is over after {node.line}. Choose a line where a player acts.")
-    profile = ProfileTables(game, _listed(query))
+    profile = ProfileTables.of(game, _listed(query))
     page = partial(card_page, profile, node.line)
     return inspect_node(profile.hand_nodes(node.line)[0], query, page)
 

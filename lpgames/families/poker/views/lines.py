@@ -16,6 +16,7 @@ from lpgames.core.claims import Policy
 from lpgames.core.inspections import Inspection, Query, Row
 from lpgames.errors import InputError
 from lpgames.families.poker.verify.explorer import Explorer, LineView
+from lpgames.families.poker.views.tables import ActingNode
 from lpgames.reporting.hand_grid import node_figure
 from lpgames.reporting.hand_nodes import HandNode, figure, inspect_node, named_hands, ratio
 from lpgames.reporting.hand_page import hand_page
@@ -43,6 +44,15 @@ class Lines:
             if view.player is not None:
                 yield view
                 waiting += [self._after(view, action) for action in view.actions]
+
+    def acting_nodes(self, *, valued: bool) -> Iterator[ActingNode]:
+        """Give the first street's decisions, with NaN for equity and worth unless `valued`."""
+        for view in self.street():
+            player, shares = view.player or 0, view.probabilities
+            equity = view.equity[player] if valued else np.nan * shares[0]
+            worth = view.action_values if valued else np.nan * shares
+            arriving, reach = view.weights[player], view.reach[player]
+            yield ActingNode(player, view.node, shares, arriving, reach, equity, worth)
 
     def _after(self, view: LineView, step: str) -> LineView:
         return self._explorer.at(f"{view.line}/{step}")

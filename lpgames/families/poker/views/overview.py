@@ -1,6 +1,7 @@
-"""Short tables and figures for strategies in one-card poker and on the river."""
+"""Short tables and figures for the first street of a solution."""
 
 import math
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -8,13 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lpgames.catalog.betting import BettingGame
-from lpgames.catalog.river import River
+from lpgames.catalog.range_game import SEATS, RangeGame
 from lpgames.core.claims import Policy
 from lpgames.core.display import MOST_ROWS, cell_text
 from lpgames.core.numbers import as_fraction
 from lpgames.core.proofs import Views
 from lpgames.families.poker.views.lines import Lines
-from lpgames.families.poker.views.tables import ProfileTables, Spot
+from lpgames.families.poker.views.tables import ActingNode, ProfileTables
 from lpgames.reporting.hand_grid import action_colours
 from lpgames.reporting.hand_page import hand_page
 
@@ -27,33 +28,44 @@ _VALUE_DIGITS = 6
 _MOST_PANELS = 8
 _MOST_LABELLED_CARDS = 20
 _HATCH = "#555555"
-_SEATS = ("oop", "ip")
 
 
-def views(game: BettingGame, policy: Policy) -> Views:
+def one_street_views(game: BettingGame, policy: Policy) -> Views:
     """Lay a profile out by card, or for the river by node and class."""
-    profile = ProfileTables(game, policy)
-    if not isinstance(game, River):
+    profile = ProfileTables.of(game, policy)
+    if not isinstance(game, RangeGame):
         return Views(
             {"strategy": profile.strategy_frame, "frequencies": profile.frequency_frame},
             {_card_title(game, player): partial(_by_card, profile, player) for player in (0, 1)},
             {"cards": partial(_card_figure, profile)},
             page=partial(card_page, profile),
         )
+    overview = {
+        "How often each action is taken, in %": partial(_by_node, profile),
+        "First action of oop, by class, in %": partial(_by_class, profile),
+    }
+    return _range_views(profile, Lines(game, policy), overview)
+
+
+def first_street_views(game: RangeGame, policy: Policy) -> Views:
+    """Lay out hold'em as the river is. The overview needs no values, which take a while."""
     lines = Lines(game, policy)
-    return Views(
-        {
-            "strategy": partial(profile.strategy_frame, by_hand=True),
-            "classes": profile.class_frame,
-            "frequencies": profile.frequency_frame,
-        },
-        {
-            "How often each action is taken, in %": partial(_by_node, profile),
-            "First action of oop, by class, in %": partial(_by_class, profile),
-        },
-        lines.figures(),
-        page=lines.page,
+    valued, plain = (
+        ProfileTables(game, partial(lines.acting_nodes, valued=valued)) for valued in (True, False)
     )
+    title = "How often each action is taken on the first street, in %"
+    return _range_views(valued, lines, {title: partial(_by_node, plain)})
+
+
+def _range_views(
+    profile: ProfileTables, lines: Lines, overview: Mapping[str, Callable[[], "pd.DataFrame"]]
+) -> Views:
+    tables: dict[str, Callable[[], pd.DataFrame]] = {
+        "strategy": partial(profile.strategy_frame, by_hand=True),
+        "classes": profile.class_frame,
+        "frequencies": profile.frequency_frame,
+    }
+    return Views(tables, overview, lines.figures(), page=lines.page)
 
 
 def card_page(profile: ProfileTables, line: str = "") -> str:
@@ -72,50 +84,50 @@ def _by_card(profile: ProfileTables, player: int) -> "pd.DataFrame":
     """Lay out cards against situations. In a long deck, neighbours that play alike share a row."""
     import pandas as pd
 
-    spots = [spot for spot in profile.spots if spot.player == player][:_SITUATIONS_SHOWN]
+    nodes = [at for at in profile.nodes if at.player == player][:_SITUATIONS_SHOWN]
     names = profile.game.hand_lists[player].names
-    edges = _run_edges(spots) if len(names) > MOST_ROWS else range(len(names) + 1)
+    edges = _run_edges(nodes) if len(names) > MOST_ROWS else range(len(names) + 1)
     labels = [
         names[a] if b - a == 1 else f"{names[a]} to {names[b - 1]}" for a, b in pairwise(edges)
     ]
-    columns = {spot.name: [_mix_text(profile, spot, card) for card in edges[:-1]] for spot in spots}
+    columns = {at.name: [_mix_text(profile, at, card) for card in edges[:-1]] for at in nodes}
     return pd.DataFrame(columns, index=pd.Index(labels, name="card"))
 
 
-def _run_edges(spots: list[Spot]) -> list[int]:
-    looks = np.vstack([[*spot.shares.astype(float).round(4), spot.reach > 0] for spot in spots])
+def _run_edges(nodes: list[ActingNode]) -> list[int]:
+    looks = np.vstack([[*at.shares.astype(float).round(4), at.reach > 0] for at in nodes])
     return [0, *(np.flatnonzero(np.diff(looks).any(axis=0)) + 1).tolist(), looks.shape[1]]
 
 
-def _mix_text(profile: ProfileTables, spot: Spot, hand: int) -> str:
-    column = spot.shares[:, hand]
+def _mix_text(profile: ProfileTables, at: ActingNode, hand: int) -> str:
+    column = at.shares[:, hand]
     shares = map(as_fraction, column) if profile.exact else column.round(4).tolist()
     text = ", ".join(
         action if share == 1 else f"{action} {cell_text(share)}"
-        for action, share in zip(spot.node.actions, shares, strict=True)
+        for action, share in zip(at.node.actions, shares, strict=True)
         if share
     )
-    return text if spot.reach[hand] else f"({text})"
+    return text if at.reach[hand] else f"({text})"
 
 
 def _by_node(profile: ProfileTables) -> "pd.DataFrame":
     import pandas as pd
 
-    def taken(spot: Spot) -> str:
-        mix = zip(spot.node.actions, 100 * spot.frequencies, strict=True)
+    def taken(at: ActingNode) -> str:
+        mix = zip(at.node.actions, 100 * at.frequencies, strict=True)
         return ", ".join(f"{action} {share:.1f}" for action, share in mix if share >= 0.05)
 
-    spots = sorted(profile.spots, key=lambda spot: spot.node.children)
+    nodes = profile.in_play_order
     rows = [
-        (spot.name, _SEATS[spot.player], f"{100 * spot.reach.sum():.1f}", taken(spot))
-        for spot in spots
-        if spot.reach.sum() >= 0.0005
+        (at.name, SEATS[at.player], f"{100 * at.reach.sum():.1f}", taken(at))
+        for at in nodes
+        if at.reach.sum() >= 0.0005
     ]
     return pd.DataFrame(rows, columns=["node", "player", "reach", "actions"])
 
 
 def _by_class(profile: ProfileTables) -> "pd.DataFrame":
-    opening = profile.spots[0]
+    opening = profile.nodes[0]
     totals = profile.class_totals(opening).sort_values("equity", ascending=False, kind="stable")
     percentages = (100 * totals[["equity", *opening.node.actions]]).round(1)
     # Rounding at the scale of the pot turns a solver's 1e-14 into 0.
@@ -128,22 +140,22 @@ def _card_figure(profile: ProfileTables) -> "Figure":
 
     from lpgames.reporting.figures import new_figure
 
-    spots = sorted(profile.spots, key=lambda spot: spot.node.children)[:_MOST_PANELS]
-    rows = -(-len(spots) // 2)
+    nodes = profile.in_play_order[:_MOST_PANELS]
+    rows = -(-len(nodes) // 2)
     figure, axes = new_figure(rows, 2, size=(9, 1 + 2.2 * rows), sharey=True)
-    colours = action_colours(action for spot in spots for action in spot.node.actions)
+    colours = action_colours(action for at in nodes for action in at.node.actions)
     names = profile.game.hand_lists[0].names
-    for panel, spot in zip(axes, spots, strict=True):
-        edges = np.array(_run_edges([spot]))
+    for panel, at in zip(axes, nodes, strict=True):
+        edges = np.array(_run_edges([at]))
         bottom = np.zeros(len(edges) - 1)
-        for action, shares in zip(spot.node.actions, spot.shares, strict=True):
+        for action, shares in zip(at.node.actions, at.shares, strict=True):
             top = bottom + shares[edges[:-1]].astype(float)
             panel.stairs(top, edges + 0.5, baseline=bottom, fill=True, color=colours[action])
             bottom = top
-        unreached = spot.reach[edges[:-1]] == 0
+        unreached = at.reach[edges[:-1]] == 0
         panel.stairs(unreached, edges + 0.5, hatch="//", color=_HATCH, linewidth=0)
-        where = f"after {spot.node.line}" if spot.node.line else "opens"
-        panel.set(title=f"Player {spot.player + 1} {where}", xlim=edges[[0, -1]] + 0.5, ylim=(0, 1))
+        where = f"after {at.node.line}" if at.node.line else "opens"
+        panel.set(title=f"Player {at.player + 1} {where}", xlim=edges[[0, -1]] + 0.5, ylim=(0, 1))
         if len(names) <= _MOST_LABELLED_CARDS:
             panel.set_xticks(range(1, len(names) + 1), names)
         panel.set_xlabel("Card")
