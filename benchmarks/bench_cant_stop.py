@@ -5,7 +5,8 @@ import random
 import tempfile
 import time
 from collections.abc import Iterator
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,11 +15,12 @@ from plain_cant_stop import plain_value
 
 import lpgames
 from lpgames.catalog import CantStop
-from lpgames.families.cant_stop.solve import boxes, newton
 from lpgames.families.cant_stop.solve.blocks import Sweeper
+from lpgames.families.cant_stop.solve.boxes import gather_stops, lay_out_turn
 from lpgames.families.cant_stop.solve.lanes import LANES
-from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
+from lpgames.families.cant_stop.solve.layout import Key, Layout, marker_placements
 from lpgames.families.cant_stop.solve.plan import make_plan, turn_states
+from lpgames.families.cant_stop.solve.sweep import sweep_turn
 from lpgames.studies.cant_stop import PUBLISHED
 
 
@@ -63,29 +65,43 @@ def estimated_seconds(game: CantStop) -> float:
     return make_plan(game, Layout(game.heights, game.columns_to_win), 2e-5).core_seconds / 2
 
 
-def sampled_official_seconds(blocks: int = 8, batches: int = 60) -> float:
-    """Time runs of batches in random official blocks, and scale that by states to two cores.
+def sampled_official_seconds(blocks: int = 24, batches: int = 150) -> dict[str, float]:
+    """Time runs of batches in random official blocks on two threads, and scale that by states.
 
-    The blocks below hold made-up values, and each batch takes the usual two sweeps.
+    The blocks below hold made-up values, so each batch is given the sweeps that a real one takes
+    on average: two rough ones and a fine one. Give the seconds of each phase.
     """
-    layout, generator = Layout(CantStop().heights, 3), random.Random(0)
-    made_up = partial(np.full, math.prod(layout.block_shape), 3, np.float32)
-    seconds = states = 0.0
-    for key in generator.sample(list(layout.kept_keys()), blocks):
-        sweeper = Sweeper(layout, key, made_up(), lambda lower: made_up())
-        block, turn, (order, starts, places) = sweeper._block, sweeper._turn, sweeper._batches
-        first, turn.bust[:] = generator.randrange(len(starts) - batches), 4
-        for start, end in pairwise(starts[first : first + batches]):
+    layout = Layout(CantStop().heights, 3)
+    made_up = cache(lambda number: np.full(math.prod(layout.block_shape), 3, np.float32))
+
+    def sample(key: Key) -> list[float]:
+        fresh = map(made_up, range(layout.blocks))
+        sweeper = Sweeper(layout, key, next(fresh), lambda lower: next(fresh))
+        block, turn, search = sweeper.block, sweeper.turn, sweeper.search
+        order, starts = sweeper.batches
+        search.rough.bust[:] = search.halves[0].bust[:] = 4
+        first = random.Random(str(key)).randrange(len(starts) - batches)
+        seconds, states = np.zeros(3), 0
+        for start, end in pairwise(starts[first : first + batches + 1]):
             turn.anchors[:] = order[np.minimum(start + np.arange(LANES), end - 1)]
-            if (needed := boxes.measure_turn(block, turn)) > 0:
-                began = time.thread_time()
-                boxes.gather_stops(block, places, turn, sweeper._fine.stops, needed)
-                newton._sweep_roughly(turn, sweeper._rough, needed)
-                newton._sweep_finely(turn, sweeper._fine, needed)
-                seconds += time.thread_time() - began
+            if (needed := lay_out_turn(block, turn)) > 0:
+                clock = [time.thread_time()]
+                gather_stops(block, turn, needed)
+                for sweeps in ([search.rough] * 2, search.halves[: 1 + (end - start > LANES // 2)]):
+                    clock.append(time.thread_time())
+                    for sweep in sweeps:
+                        sweep_turn(turn, sweep, needed)
+                seconds += np.diff([*clock, time.thread_time()])
                 states += sum(map(marker_placements, turn.remaining.T[: end - start].tolist()))
+        return [*seconds, states]
+
+    keys = random.Random(0).sample(list(layout.kept_keys()), blocks)
+    sample(keys[0])  # This loads the kernels.
+    with ThreadPoolExecutor(2) as pool:
+        *seconds, states = np.sum(list(pool.map(sample, keys)), axis=0)
     solved = sum(turn_states(layout)) * layout.blocks / layout.blocks_with_mirrors
-    return seconds / states * solved / 2
+    phases = "looking up stops", "rough sweeps", "the fine sweep"
+    return {phase: part / states * solved / 2 for phase, part in zip(phases, seconds, strict=True)}
 
 
 def long_runs() -> Iterator[Row]:
@@ -94,10 +110,14 @@ def long_runs() -> Iterator[Row]:
     assert abs(solution.values[0] - 3.395564) < 1e-5
     note = f"The command estimates {estimated_seconds(game):.0f} s."
     yield Row("Can't Stop, sides 5, length 2", seconds, "14 s", seconds < 14, note=note)
-    seconds = estimated_seconds(CantStop())
-    note = f"A timed sample of its batches gives {sampled_official_seconds() / 3600:.0f} hours."
+    seconds, sampled = estimated_seconds(CantStop()), sampled_official_seconds()
+    total = sum(sampled.values())
+    shares = ", ".join(f"{part / total:.0%} in {phase}" for phase, part in sampled.items())
+    note = f"A timed sample of its batches gives {total / 3600:.0f} hours: {shares}."
     work = "Can't Stop, the official board, projected"
     yield Row(work, seconds, "15 hours", seconds < 15 * 3600, note=note)
+    work = "Can't Stop, the official board, sampled"
+    yield Row(work, total, "within 20% of the projection", abs(seconds / total - 1) < 0.2)
 
 
 def rows() -> Iterator[Row]:

@@ -7,6 +7,7 @@ import pytest
 import lpgames
 from lpgames.catalog import CantStop
 from lpgames.catalog.cant_stop import Position
+from lpgames.families.cant_stop.solve.blocks import Sweeper
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
 from lpgames.families.cant_stop.solve.one_by_one import by_value_iteration, solve_one_by_one
 from lpgames.families.cant_stop.solve.plan import make_plan, turn_states
@@ -49,9 +50,21 @@ def test_the_counts_match_a_listing(seed):
         assert layout.just_below(key) <= set(keys[:place])
 
 
-def test_a_turn_so_large_that_it_is_prefetched_passes_the_verifier():
+def test_a_board_with_long_columns_passes_the_verifier():
     lower, upper = lpgames.solve(CantStop(2, 21, 0, 1)).certificate.bounds
     assert 0 < upper - lower <= 2e-5
+
+
+def test_a_batch_takes_the_sweeps_that_the_projection_assumes():
+    layout = Layout((5, 7, 9, 7, 5), 3)
+    values = np.zeros(np.prod(layout.block_shape), np.float32)
+    sweeper = Sweeper(layout, (), values, fetch=None)
+    assert sweeper.solve(9e-7) <= 9e-7  # The official board's residual.
+    rough, fine = sweeper.search.counts
+    sweeper.measure()
+    batches = sweeper.search.counts[1] - fine
+    assert batches < rough < 2.3 * batches
+    assert batches <= fine < 1.1 * batches
 
 
 def test_a_smaller_board_is_part_of_a_larger_one(reference):

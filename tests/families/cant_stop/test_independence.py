@@ -29,9 +29,9 @@ def test_a_solver_that_overlooks_moves_is_caught(game, method, monkeypatch):
 
 
 def test_a_fast_kernel_with_wrong_odds_is_caught(monkeypatch):
-    skewed = 0.99 * blocks.last_marker_weights(2)
-    monkeypatch.setattr(blocks, "last_marker_weights", lambda sides: skewed)
-    monkeypatch.setattr(blocks, "_spread_weights", blocks._spread_weights.__wrapped__)
+    chances, menus = blocks.last_marker_odds(2)
+    monkeypatch.setattr(blocks, "last_marker_odds", lambda sides: (0.99 * chances, menus))
+    monkeypatch.setattr(blocks, "_odds", blocks._odds.__wrapped__)
     with pytest.raises(CertificationError, match="failed its check"):
         lpgames.solve(CantStop(2, 2))
 

@@ -16,21 +16,10 @@ from lpgames.families.cant_stop.solve.lanes import LANES
 
 
 class Batches(NamedTuple):
-    """A block's anchors in the order that they are solved, which is also their order in memory.
+    """A block's anchors, in the order that they are solved."""
 
-    Attributes
-    ----------
-    order
-        Each anchor's index in the block, read as a row-major array.
-    starts
-        Where each batch begins in `order`, and where the last ends.
-    places
-        The inverse of `order`. Row 1 gives the place of each anchor's mirror image.
-    """
-
-    order: NDArray[np.uint32]
-    starts: NDArray[np.int64]
-    places: NDArray[np.uint32]
+    order: NDArray[np.uint32]  # Each anchor's index in the block, read as a row-major array.
+    starts: NDArray[np.int64]  # Where each batch begins in `order`, and where the last ends.
 
 
 @lru_cache(maxsize=4)
@@ -48,12 +37,7 @@ def batches(shape: tuple[int, ...]) -> Batches:
     labels = np.full(len(order), -1)
     _label_batches(anchors[order], edges, labels)
     order = order[np.argsort(labels, kind="stable")]
-    places = np.argsort(order).astype(np.uint32)
-    return Batches(
-        order.astype(np.uint32),
-        np.cumsum(np.bincount(labels + 1)),
-        np.stack([places, places.reshape(shape).T.ravel()]),
-    )
+    return Batches(order.astype(np.uint32), np.cumsum(np.bincount(labels + 1)))
 
 
 @kernel

@@ -7,22 +7,23 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from lpgames.catalog.cant_stop_moves import Markers
 from lpgames.core.alignment import aligned_zeros
+from lpgames.core.arrays import Ints
 from lpgames.families.cant_stop.solve.batches import Batches, batches
 from lpgames.families.cant_stop.solve.boxes import Block, Turn
-from lpgames.families.cant_stop.solve.lanes import LANES, PARTS
+from lpgames.families.cant_stop.solve.lanes import LANES, ROW_BYTES
 from lpgames.families.cant_stop.solve.layout import Key, Layout, marker_placements
-from lpgames.families.cant_stop.solve.newton import sweep_block
-from lpgames.families.cant_stop.solve.recipes import last_marker_weights
-from lpgames.families.cant_stop.solve.sweep import Sweep, roll_address
+from lpgames.families.cant_stop.solve.newton import Search, sweep_block
+from lpgames.families.cant_stop.solve.recipes import MENUS, last_marker_odds
+from lpgames.families.cant_stop.solve.roll_code import find_line_code, find_roll_code
+from lpgames.families.cant_stop.solve.sweep import Sweep
+from lpgames.families.cant_stop.solve.tiles import place_shares
 
 Values: TypeAlias = NDArray[np.floating[Any]]
-"""A block's values, in the order of its batches."""
-
-_MEASURE_ONLY = -1.0
+"""A block's values, in the order of its tiles."""
 
 
 @dataclass(frozen=True)
@@ -49,24 +50,21 @@ class Sweeper:
     """The kernel's arguments for one block. It keeps the blocks that they point to alive."""
 
     def __init__(self, layout: Layout, key: Key, values: Values, fetch: Callable[[Key], Values]):
-        self._batches = batches(layout.block_shape)
+        self.batches = batches(layout.block_shape)
         self._held = [np.zeros_like(values)]
-        self._block = self._describe(layout, key, values, fetch)
-        corner = self._block.outer + self._block.inner_sizes - 1
-        self._turn = _empty_turn(corner)
-        states, columns = marker_placements(corner.tolist()) + 1, len(layout.top)
-        # The two precisions take turns in one buffer, which halves the load on the cache.
-        gains = aligned_zeros(states + len(corner) ** 2, LANES)
-        stops = aligned_zeros(states, LANES * values.itemsize // 8).view(values.dtype)
-        operands = np.zeros((columns, columns, 2), np.int64)
-
-        def sweep(bust: NDArray[Any]) -> Sweep:
-            weights = _spread_weights(layout.sides, bust.dtype)
-            roll = roll_address((0,) * layout.sides, bust)
-            return Sweep(gains.view(bust.dtype), stops, bust, operands, *weights, roll)
-
-        self._fine = sweep(self._turn.bust)
-        self._rough = sweep(aligned_zeros(LANES).view(np.complex64))
+        self.block = self._describe(layout, key, values, fetch)
+        self.turn = _empty_turn(self.block.outer + self.block.inner_sizes - 1, values.dtype)
+        # The sweeps take turns in one buffer, which spares the cache.
+        gains = _rows(np.float64, len(self.turn.stops) + len(self.turn.bits) ** 2)
+        fine = _empty_sweep(layout.sides, self.turn, gains)
+        self.search = Search(
+            rough=_empty_sweep(layout.sides, self.turn, gains.view(values.dtype)),
+            halves=(fine, fine._replace(first_lane=LANES // 2)),
+            guesses=np.zeros((2, LANES), values.dtype),
+            errors=np.zeros((2, LANES)),
+            slopes=np.zeros(len(values)),
+            counts=np.zeros(2, np.int64),
+        )
 
     def _describe(
         self, layout: Layout, key: Key, values: Values, fetch: Callable[[Key], Values]
@@ -84,6 +82,9 @@ class Sweeper:
                 kept = layout.kept(lower)
                 self._held.append(fetch(kept))
                 addresses[lower], mirrored[lower] = self._held[-1].ctypes.data, kept != lower
+        shares = np.zeros((len(layout.top) + 1, 2, max(layout.block_shape)), np.int64)
+        for column, share in zip(layout.inner, place_shares(layout.block_shape), strict=True):
+            shares[column, 0, : len(share)] = shares[-2 - column, 1, : len(share)] = share
         return Block(
             values,
             by_column(layout.outer, key),
@@ -92,54 +93,68 @@ class Sweeper:
             by_column(layout.inner, layout.block_shape, 1),
             addresses.ravel()[::-1].copy(),
             mirrored.ravel()[::-1].copy(),
+            shares,
             layout.columns_to_win,
         )
 
-    def _run(self, which: Batches, residual: float) -> float:
-        return sweep_block(self._block, which, self._turn, self._rough, self._fine, residual)
-
     def solve(self, residual: float) -> float:
         """Fill in the values, aiming for `residual`. Give the largest residual left."""
-        return self._run(self._batches, residual)
+        return sweep_block(self.block, self.batches, self.turn, self.search, residual)
 
     def measure(self) -> float:
         """Give the largest residual of the values as they are."""
-        return self._run(self._batches, _MEASURE_ONLY)
+        return sweep_block(self.block, self.batches, self.turn, self.search, math.inf)
 
-    def turn(self, index: int, mirrored: bool) -> TurnGains:
+    def gains(self, index: int, mirrored: bool) -> TurnGains:
         """Sweep the one anchor at `index`, or stand in for its mirror image."""
-        place = int(self._batches.places[0, index])
-        self._run(self._batches._replace(starts=np.array([place, place + 1])), _MEASURE_ONLY)
-        remaining = self._turn.remaining[:-1, 0].tolist()
-        gains = self._fine.gains[: marker_placements(remaining) + 1, 0].copy()
-        return TurnGains(gains, self._turn.boxes.copy(), remaining, mirrored)
-
-
-@lru_cache(maxsize=4)
-def _spread_weights(sides: int, dtype: np.dtype[Any]) -> tuple[NDArray[Any], NDArray[np.int64]]:
-    weights = last_marker_weights(sides)
-    spread = aligned_zeros(*weights.shape, LANES // PARTS).view(np.finfo(dtype).dtype)
-    spread[:] = weights[..., None]
-    return spread, (weights > 0) @ (1 << np.arange(weights.shape[-1]))
+        alone = Batches(np.array([index], np.uint32), np.arange(2))
+        sweep_block(self.block, alone, self.turn, self.search, math.inf)
+        remaining = self.turn.remaining[:-1, 0].tolist()
+        gains = self.search.halves[0].gains[: marker_placements(remaining) + 1, 0].copy()
+        return TurnGains(gains, self.turn.boxes.copy(), remaining, mirrored)
 
 
 def _strides(shape: Sequence[int]) -> list[int]:
     return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
 
-def _empty_turn(corner: NDArray[np.int64]) -> Turn:
-    columns, steps = len(corner), int(corner.max()) + 2
+def _rows(dtype: DTypeLike, *shape: int) -> NDArray[Any]:
+    return aligned_zeros(*shape, ROW_BYTES // 8).view(dtype)
+
+
+def _empty_turn(most_steps: Ints, dtype: np.dtype[Any]) -> Turn:
+    columns, states = len(most_steps), marker_placements(most_steps.tolist()) + 1
+    stops = aligned_zeros(states, LANES * dtype.itemsize // 8).view(dtype)
+    stops[0] = np.inf  # The first roll is forced.
     return Turn(
         anchors=np.zeros(LANES, np.uint32),
         remaining=np.zeros((columns, LANES), np.uint32),
         extents=np.zeros(columns, np.int64),
-        room=aligned_zeros(steps, columns, LANES).view(np.int64),
-        offsets=np.zeros((columns, steps, LANES), np.uint32),
-        indices=aligned_zeros(3, LANES // 2).view(np.uint32),
-        entries=np.zeros((columns, 5), np.int64),
         bits=np.zeros(columns, np.int64),
         boxes=np.zeros(1 << columns - 1, np.int64),
-        bust=aligned_zeros(LANES),
-        gain=np.zeros(LANES),
-        slope=np.zeros(LANES),
+        stops=stops,
+        places=_rows(np.uint32, columns, most_steps.max() + 2, 2),
     )
+
+
+def _empty_sweep(sides: int, turn: Turn, gains: NDArray[Any]) -> Sweep:
+    columns, (chances, menus) = 2 * sides - 1, _odds(sides, gains.dtype)
+    line_code = np.zeros(len(MENUS), np.int64)
+    find_line_code(gains, turn.stops, line_code)
+    return Sweep(
+        first_lane=0,
+        gains=gains,
+        bust=_rows(gains.dtype),
+        room=_rows(f"i{gains.itemsize}", *turn.places.shape[:2]),
+        operands=np.zeros((columns, columns), np.int64),
+        entries=np.zeros((columns, 5), np.int64),
+        chances=chances,
+        line_code=line_code[menus],
+        roll_code=find_roll_code(gains, turn.stops, (0,) * sides),
+    )
+
+
+@lru_cache(maxsize=4)
+def _odds(sides: int, dtype: np.dtype[Any]) -> tuple[NDArray[Any], Ints]:
+    chances, menus = last_marker_odds(sides)
+    return chances.astype(dtype), menus

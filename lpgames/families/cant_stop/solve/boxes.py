@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lpgames.core.arrays import Floats, Ints
+from lpgames.core.arrays import Ints
 from lpgames.core.compiled import kernel_with
-from lpgames.families.cant_stop.solve.lanes import LANES, gather, prefetch, subtract
-
-_CACHED_STATES = 10_000  # A larger turn's stops are so scattered that prefetching pays.
+from lpgames.families.cant_stop.solve.lanes import LANES, gather, prefetch
 
 # Nothing here allocates, and without reference counts a call between steps costs nothing.
 kernel = kernel_with(_nrt=False, error_model="numpy")
@@ -28,35 +26,35 @@ class Block(NamedTuple):
 
     values: NDArray[Any]
     outer: Ints  # By column: the remaining steps, where the whole block shares them.
-    inner_strides: Ints  # By column: the stride within a block, or 0.
+    inner_strides: Ints  # By column: the stride among a block's anchors, or 0.
     outer_strides: Ints  # By column: the stride among the blocks, or 0.
     inner_sizes: Ints  # By column: the block's extent, or 1.
     addresses: Ints  # By block, counting down from this one: where its values are.
     mirrored: NDArray[np.uint8]  # By block: whether its mirror image stands in for it.
+    place_shares: Ints  # By column, mirror image and steps left, as `tiles` gives them.
     columns_to_win: int
 
 
 class Turn(NamedTuple):
-    """What a batch's turn looks like. Marker sets are bit masks of columns."""
+    """What a batch's turn looks like. Marker sets are bit masks of columns. State 0 starts it."""
 
     anchors: NDArray[np.uint32]  # By lane: the index in the block.
     remaining: NDArray[np.uint32]  # By column and lane.
     extents: Ints  # By column: the most steps that any lane has left, but at least 1.
-    room: Ints  # By steps taken, column and lane: all ones if it can take another, or 0.
-    offsets: NDArray[np.uint32]  # By column, steps taken and lane: how far back in the block.
-    indices: NDArray[np.uint32]  # By marker and lane: scratch space.
-    entries: Ints  # Scratch space: by open column, how a third marker there enters its box.
     bits: Ints  # By column: its bit, or 0 if it is closed.
     boxes: Ints  # By marker set: its first state.
-    bust: Floats  # By lane: the anchor's own value.
-    gain: Floats  # By lane: the gain of the first roll, at that value.
-    slope: Floats  # By lane: the slope of that gain, when it was last found.
+    stops: NDArray[Any]  # By state and lane: the value of the anchor that stopping leads to.
+    # By column, steps taken, mirror image and lane: what those steps add to a value's place.
+    # No steps add nothing, so ``places[0, 0]`` has the anchors' own.
+    places: NDArray[np.uint32]
 
 
 @kernel
-def measure_turn(block: Block, turn: Turn) -> int:
+def lay_out_turn(block: Block, turn: Turn) -> int:
     """Fit the turn to `turn.anchors`. Give the number of columns that they still need."""
     needed = block.columns_to_win + 1
+    for lane in range(LANES):
+        turn.places[0, 0, 0, lane] = turn.places[0, 0, 1, lane] = 0
     for column in range(len(turn.bits)):
         stride, size, most = block.inner_strides[column], block.inner_sizes[column], 0
         for lane in range(LANES):
@@ -66,11 +64,14 @@ def measure_turn(block: Block, turn: Turn) -> int:
         turn.extents[column] = max(most, 1)
         turn.bits[column] = 1 << column if most else 0
         needed -= most == 0
-        for steps in range(turn.extents[column] + 1):
-            for lane in range(LANES):
-                left = turn.remaining[column, lane]
-                turn.room[steps, column, lane] = -(steps < left)
-                turn.offsets[column, steps, lane] = stride * min(steps, left)
+        for lane in range(LANES if stride else 0):
+            left = np.int64(turn.remaining[column, lane])
+            for image in range(2):
+                shares = block.place_shares[column, image]
+                turn.places[0, 0, image, lane] += shares[left]
+                for steps in range(1, most + 1):
+                    change = shares[max(left - steps, 0)] - shares[left]
+                    turn.places[column, steps, image, lane] = change
     return needed
 
 
@@ -81,51 +82,33 @@ def is_top(turn: Turn, column: int, index: int) -> int:
 
 
 @step
-def _gather_box(
-    block: Block,
-    places: Any,
-    turn: Turn,
-    stops: Any,
-    a: int,
-    b: int,
-    c: int,
-    needed: int,
-    early: int,
-) -> None:
-    """Fill a box's stops, or if `early` only prefetch them."""
+def _gather_box(block: Block, turn: Turn, a: int, b: int, c: int, needed: int, early: int) -> None:
+    """Fill a box's stops, but for those that win in every lane. If `early`, only prefetch them."""
     state = turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
-    stride_a, stride_b, stride_c = (
-        block.outer_strides[a],
-        block.outer_strides[b],
-        block.outer_strides[c],
-    )
-    backs_a, backs_b, backs_c = turn.offsets[a], turn.offsets[b], turn.offsets[c]
-    after_a, after_b, after_c = turn.indices[0], turn.indices[1], turn.indices[2]
-    size_c = turn.extents[c]
+    for lane in range(LANES):  # The first guess reads this state, even if it wins.
+        turn.stops[state, lane] = 0
+    out_a, out_b, out_c = block.outer_strides[a], block.outer_strides[b], block.outer_strides[c]
+    size_c, rows = turn.extents[c], turn.places.shape[1]
     for i in range(1, turn.extents[a] + 1):
-        subtract(after_a, turn.anchors, backs_a[i])
         for j in range(1, turn.extents[b] + 1):
-            subtract(after_b, after_a, backs_b[j])
             short = needed - is_top(turn, a, i - 1) - is_top(turn, b, j - 1)
             playing = 0 if short <= 0 else size_c - (short == is_top(turn, c, size_c - 1))
+            in_a, in_b = 2 * (a * rows + i), 2 * (b * rows + j)
             for k in range(1, playing + 1):
-                below = np.uint64(i * stride_a + j * stride_b + k * stride_c)
-                subtract(after_c, after_b, backs_c[k])
-                place = places[block.mirrored[below]]
-                row, address = stops[np.uint64(state + k - 1)], block.addresses[below]
+                below = np.uint64(i * out_a + j * out_b + k * out_c)
+                image, address = np.int64(block.mirrored[below]), block.addresses[below]
+                terms = image, in_a + image, in_b + image, 2 * (c * rows + k) + image
+                stops = turn.stops[np.uint64(state + k - 1)]
                 if early:
-                    prefetch(row, address, place, after_c)
+                    prefetch(stops, address, turn.places, terms)
                 else:
-                    gather(row, address, place, after_c)
-            for won in range(state + playing, state + size_c):
-                for lane in range(LANES):
-                    stops[np.uint64(won), lane] = 0.0
+                    gather(stops, address, turn.places, terms)
             state += size_c
 
 
 @kernel
-def gather_stops(block: Block, places: Any, turn: Turn, stops: Any, needed: int) -> None:
-    """Lay out the boxes, and fill `stops` by state and lane. The extra column is no marker."""
+def gather_stops(block: Block, turn: Turn, needed: int) -> None:
+    """Lay out the boxes, and fill `turn.stops`. The extra column is no marker."""
     none, bits, extents = len(turn.bits) - 1, turn.bits, turn.extents
     states = 1
     for a in range(none):
@@ -134,5 +117,5 @@ def gather_stops(block: Block, places: Any, turn: Turn, stops: Any, needed: int)
                 if bits[a] and (bits[b] or b == none) and (bits[c] or c == none):
                     turn.boxes[bits[a] | bits[b] | bits[c]] = states
                     states += extents[a] * extents[b] * extents[c]
-                    for early in range(len(stops) > _CACHED_STATES, -1, -1):
-                        _gather_box(block, places, turn, stops, a, b, c, needed, early)
+                    for early in (1, 0):
+                        _gather_box(block, turn, a, b, c, needed, early)

@@ -5,33 +5,52 @@ over a bust. Stopping at the anchor p gains x - V(p), a bust gains 0, and a roll
 its best options. The gain G(x) of the turn's first roll is convex and piecewise linear, its slope
 is the chance of not busting, and x = 1 + x - G(x) says that G(x) = 1.
 
-One sweep in single precision gives G and its slope at a guess. After Newton's step, one in double
-precision measures the residual |G(x) - 1| of the number that is really stored. Steps repeat until
-every residual is small enough, which the first step nearly always achieves.
+The first step takes its slope from a solved neighbour, and later ones take the secant. The sweeps
+that steer are *rough*, in single precision. The last is *fine*, in double: it measures the residual
+|G(x) - 1| of the number that is really stored, and the bounds rest on that alone.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lpgames.core.arrays import Floats, Ints
 from lpgames.families.cant_stop.solve.batches import Batches
-from lpgames.families.cant_stop.solve.boxes import Block, Turn, gather_stops, kernel, measure_turn
+from lpgames.families.cant_stop.solve.boxes import (
+    Block,
+    Turn,
+    gather_stops,
+    kernel,
+    lay_out_turn,
+    step,
+)
 from lpgames.families.cant_stop.solve.lanes import LANES
 from lpgames.families.cant_stop.solve.sweep import Sweep, sweep_turn
 
 MOST_STEPS = 120
-_SPREAD = 2.0**-13  # A rough sweep's two guesses lie this share of x to either side.
-_FAR = 5e-3  # After a step from a residual above this, the slope is found again.
+_SLOPE_ERROR = 0.05  # About how far a neighbour's slope is off, as a share.
+_CURVATURE = 1 / 3  # A secant step leaves about this times the product of the last two residuals.
+_LEAST_SECANT = 200  # Over fewer units in the last place, a secant is mostly rounding.
 
 
-@kernel
-def _guess(turn: Turn, stops: NDArray[Any], lane: int) -> float:
+class Search(NamedTuple):
+    """The search for a block's values. Step 0 is the one in hand, and step 1 the one before."""
+
+    rough: Sweep  # It is used only if it holds all the lanes.
+    halves: tuple[Sweep, Sweep]
+    guesses: NDArray[Any]  # By step and lane: x, in the table's precision.
+    errors: Floats  # By step and lane: G(x) - 1.
+    slopes: Floats  # By anchor.
+    counts: Ints  # How many times a batch was swept roughly, and finely.
+
+
+@step
+def _first_guess(block: Block, turn: Turn, search: Search, lane: int) -> None:
     """Extrapolate from the anchors a step up the three columns with the most steps left."""
-    none = len(turn.bits) - 1
-    a = b = c = none
-    left = turn.remaining[:, lane]
-    for column in range(none):
+    a = b = c = len(turn.bits) - 1
+    left, anchor = turn.remaining[:, lane], turn.anchors[lane]
+    for column in range(len(turn.bits) - 1):
         if left[column] > left[a]:
             a, b, c = column, a, b
         elif left[column] > left[b]:
@@ -43,81 +62,84 @@ def _guess(turn: Turn, stops: NDArray[Any], lane: int) -> float:
         in_a, in_b, in_c = subset & 1, subset >> 1 & 1, subset >> 2
         marked = in_a * turn.bits[a] | in_b * turn.bits[b] | in_c * turn.bits[c]
         if marked:
-            guess += (1 if (in_a + in_b + in_c) & 1 else -1) * stops[turn.boxes[marked], lane]
-    return max(guess, 1.0)
+            guess += (1 if (in_a + in_b + in_c) & 1 else -1) * turn.stops[turn.boxes[marked], lane]
+    search.guesses[0, lane] = search.guesses[1, lane] = max(guess, 1.0)
+    search.errors[1, lane] = _SLOPE_ERROR
+    stride = block.inner_strides[a] or block.inner_strides[b] or block.inner_strides[c]
+    search.slopes[anchor] = search.slopes[anchor - stride]
 
 
-@kernel
-def _sweep_roughly(turn: Turn, rough: Sweep, needed: int) -> float:
-    """Estimate `turn.gain` and `turn.slope`. Give the largest residual."""
-    for lane in range(LANES):
-        rough.bust[lane] = turn.bust[lane] * complex(1 - _SPREAD, 1 + _SPREAD)
-    sweep_turn(turn, rough, needed)
+@step
+def _measure(turn: Turn, search: Search, needed: int, count: int, roughly: bool) -> float:
+    """Find the errors of the guesses in the first `count` lanes. Give the largest residual."""
+    for lane in range(count, LANES):
+        search.guesses[0, lane] = search.guesses[0, count - 1]
+    if roughly:
+        _sweep(turn, search.rough, search, needed)
+    else:
+        for half in range(1 + (count > LANES // 2)):
+            _sweep(turn, search.halves[half], search, needed)
+    search.counts[0 if roughly else 1] += 1
     worst = 0.0
-    for lane in range(LANES):
-        guesses, gains = np.complex128(rough.bust[lane]), np.complex128(rough.gains[0, lane])
-        turn.slope[lane] = max((gains.imag - gains.real) / (guesses.imag - guesses.real), 1e-9)
-        turn.gain[lane] = gains.real + turn.slope[lane] * (turn.bust[lane] - guesses.real)
-        worst = max(worst, abs(turn.gain[lane] - 1))
+    for error in search.errors[0, :count]:
+        worst = max(worst, abs(error)) if error == error else np.inf
     return worst
 
 
-@kernel
-def _sweep_finely(turn: Turn, fine: Sweep, needed: int) -> float:
-    """Measure `turn.gain`. Give the largest residual."""
-    sweep_turn(turn, fine, needed)
-    worst = 0.0
-    for lane in range(LANES):
-        turn.gain[lane] = fine.gains[0, lane]
-        residual = abs(turn.gain[lane] - 1)
-        worst = max(worst, residual) if residual == residual else np.inf
-    return worst
+@step
+def _sweep(turn: Turn, sweep: Sweep, search: Search, needed: int) -> None:
+    for lane in range(len(sweep.bust)):
+        sweep.bust[lane] = search.guesses[0, sweep.first_lane + lane]
+    sweep_turn(turn, sweep, needed)
+    for lane in range(len(sweep.bust)):
+        search.errors[0, sweep.first_lane + lane] = sweep.gains[0, lane] - 1.0
+
+
+@step
+def _improve(turn: Turn, search: Search, lane: int) -> float:
+    """Take one step. Give about the residual that it will leave."""
+    guesses, errors, anchor = search.guesses[:, lane], search.errors[:, lane], turn.anchors[lane]
+    guess, run = np.float64(guesses[0]), np.float64(guesses[0]) - guesses[1]
+    if abs(run) > _LEAST_SECANT * np.finfo(guesses.dtype).eps:
+        search.slopes[anchor] = (errors[0] - errors[1]) / run
+    # G is convex and G(0) = 0, so at the root its slope is at least 1 / x.
+    slope = min(max(search.slopes[anchor], 1 / guess), 1.0)
+    expected = _CURVATURE * abs(errors[0] * errors[1])
+    guesses[1], errors[1] = guess, errors[0]
+    guesses[0] = max(guess - errors[0] / slope, 1.0)
+    return float(expected)
 
 
 @kernel
-def _solve_batch(
-    values: NDArray[Any], turn: Turn, rough: Sweep, fine: Sweep, needed: int, residual: float
-) -> float:
-    """Fill `values`, one a lane in use. Give the largest residual."""
-    for lane in range(LANES):
-        turn.bust[lane] = _guess(turn, fine.stops, lane)
-    worst = np.inf
-    for steps in range(MOST_STEPS):
-        if worst > _FAR or steps % 8 == 0:
-            worst = _sweep_roughly(turn, rough, needed)
-        else:
-            worst = _sweep_finely(turn, fine, needed)
-            if worst <= residual:
-                return worst
-        for lane in range(LANES):
-            if lane < len(values):
-                change = (1 - turn.gain[lane]) / turn.slope[lane]
-                values[lane] = turn.bust[lane] + min(change, turn.bust[lane])
-            turn.bust[lane] = values[min(lane, len(values) - 1)]
-    return _sweep_finely(turn, fine, needed)
+def sweep_block(block: Block, batches: Batches, turn: Turn, search: Search, aim: float) -> float:
+    """Solve the batches to a residual of `aim`, or if that is infinite only measure them.
 
-
-@kernel
-def sweep_block(
-    block: Block, batches: Batches, turn: Turn, rough: Sweep, fine: Sweep, residual: float
-) -> float:
-    """Solve the batches to within `residual`, or if that is negative only measure them.
-
-    Give the largest residual. The last batch's gains stay in `fine`.
+    Give the largest residual. The gains of the last sweep stay where they are.
     """
-    worst = 0.0
+    worst, solving = 0.0, aim < np.inf
     for batch in range(len(batches.starts) - 1):
-        start, end = batches.starts[batch], batches.starts[batch + 1]
+        start, count = batches.starts[batch], batches.starts[batch + 1] - batches.starts[batch]
         for lane in range(LANES):
-            place = min(start + lane, end - 1)
-            turn.anchors[lane], turn.bust[lane] = batches.order[place], block.values[place]
-        needed = measure_turn(block, turn)
+            turn.anchors[lane] = batches.order[start + min(lane, count - 1)]
+        needed = lay_out_turn(block, turn)
         if needed <= 0:
             continue
-        gather_stops(block, batches.places, turn, fine.stops, needed)
-        if residual < 0:
-            found = _sweep_finely(turn, fine, needed)
-        else:
-            found = _solve_batch(block.values[start:end], turn, rough, fine, needed, residual)
-        worst = max(worst, found)
+        gather_stops(block, turn, needed)
+        for lane in range(count):
+            if solving:
+                _first_guess(block, turn, search, lane)
+            else:
+                search.guesses[0, lane] = block.values[turn.places[0, 0, 0, lane]]
+        roughly, residual = solving and len(search.rough.bust) == LANES, np.inf
+        for steps in range(1, MOST_STEPS + 1):
+            residual = _measure(turn, search, needed, count, roughly)
+            if not roughly and (residual <= aim or steps == MOST_STEPS):
+                break
+            expected = 0.0
+            for lane in range(count):
+                expected = max(expected, _improve(turn, search, lane))
+            roughly &= expected > aim and steps < MOST_STEPS // 2
+        for lane in range(count if solving else 0):
+            block.values[turn.places[0, 0, 0, lane]] = search.guesses[0, lane]
+        worst = max(worst, residual)
     return worst

@@ -6,36 +6,60 @@ that cannot be played counts as a bust, which gains nothing, and no option is wo
 
 from collections import Counter
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import TypeAlias
 
 import numpy as np
 
 from lpgames.catalog.cant_stop_moves import MARKERS, pairings, rolls
-from lpgames.core.arrays import Floats
+from lpgames.core.arrays import Floats, Ints
 
 Pair: TypeAlias = tuple[int, int]
 Roll: TypeAlias = tuple[list[Pair], int]
 """A roll's pairings, as column indices, and the ways to roll it."""
 
-# The choices that a roll can offer once the markers a < b < c are out, in the kernel's order.
-# All the pairings of a roll have one total, which rules out every other set.
-_LAST_MARKER_CHOICES = (
-    *("a", "b", "c", "a b", "a c", "b c", "a b c"),
-    *("aa", "aa b", "aa c", "aa b c", "cc", "b cc", "a cc", "a b cc"),
-    *("ac", "ac b", "bb", "a bb", "bb c", "ac bb", "a bb c", "ab", "ab c", "bc", "a bc"),
+# The choices that a roll can offer once the markers a < b < c are out. All the pairings of a roll
+# have one total, which rules out every other set. The kernel weighs them in this order, because
+# the gain after a step in c is the last to be known.
+CHOICES = (
+    *("a", "b", "a b", "aa", "aa b", "ab", "bb", "a bb", "ac", "ac b", "ac bb", "bc", "a bc"),
+    *("cc", "b cc", "a cc", "a b cc"),
+    *("c", "aa c", "aa b c", "ab c", "bb c", "a bb c", "a c", "b c", "a b c"),
+)
+_RARE = (
+    {"ac b", "a bb", "bb c"},
+    {"ab c", "aa c", "a bc", "a c", "a b c"},
+    {"ac bb", "a cc", "aa b c", "a bb c", "a b cc"},
+)
+# The kernel has code for each of these lists of choices, and uses the shortest that will do.
+MENUS = (
+    ("cc", "c"),
+    ("b", "bb", "bc", "cc", "b cc", "c", "bb c", "b c"),
+    ("a", "aa", "ac", "cc", "a cc", "c", "aa c", "a c"),
+    *(
+        tuple(choice for choice in CHOICES if not any(choice in group for group in absent))
+        for count in range(len(_RARE), -1, -1)
+        for absent in combinations(_RARE, count)
+    ),
 )
 
 
 @cache
-def last_marker_weights(sides: int) -> Floats:
-    """Give, by three marked columns, the probability of each of `_LAST_MARKER_CHOICES`."""
-    columns = 2 * sides - 1
-    last_ways = np.zeros((columns, columns, columns, len(_LAST_MARKER_CHOICES)))
-    for marked in combinations(range(columns), MARKERS):
-        for choice, ways in last_marker_choices(sides, marked).items():
-            last_ways[marked][_LAST_MARKER_CHOICES.index(choice)] = ways
-    return last_ways / sides**4
+def last_marker_odds(sides: int) -> tuple[Floats, Ints]:
+    """Give the chance of each of `CHOICES`, and the first of `MENUS` that has all that can come up.
+
+    Both are by the three marked columns, and then by whether a, and whether b, is at its top.
+    """
+    shape = (2 * sides - 1,) * MARKERS + (2, 2)
+    chances, menus = np.zeros((*shape, len(CHOICES))), np.zeros(shape, np.int64)
+    for a, b, c in combinations(range(shape[0]), MARKERS):
+        for top_a, top_b in product((0, 1), repeat=2):
+            offered = _choices(sides, {a: "" if top_a else "a", b: "" if top_b else "b", c: "c"})
+            case = a, b, c, top_a, top_b
+            menus[case] = next(n for n, menu in enumerate(MENUS) if offered.keys() <= set(menu))
+            for choice, ways in offered.items():
+                chances[case][CHOICES.index(choice)] = ways / sides**4
+    return chances, menus
 
 
 @cache
@@ -50,13 +74,13 @@ def rolls_by_total(sides: int) -> list[tuple[list[Pair], list[Roll]]]:
     ]
 
 
-def last_marker_choices(sides: int, marked: tuple[int, ...]) -> Counter[str]:
-    """Count the ways to roll each choice of moves, with markers out in three columns.
+def _choices(sides: int, letters: dict[int, str]) -> Counter[str]:
+    """Count the ways to roll each choice of moves, when only the lettered columns can be played.
 
-    >>> last_marker_choices(2, (0, 1, 2))["ac bb"]
+    >>> _choices(2, {0: "a", 1: "b", 2: "c"})["ac bb"]
     6
     """
-    letters, choices = dict(zip(marked, "abc", strict=True)), Counter[str]()
+    choices = Counter[str]()
     for _, group in rolls_by_total(sides):
         for pairs, ways in group:
             options = {letters.get(low, "") + letters.get(high, "") for low, high in pairs} - {""}

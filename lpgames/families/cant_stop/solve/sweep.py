@@ -8,43 +8,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lpgames.families.cant_stop.solve.boxes import (
-    Turn,
-    is_top,
-    kernel,
-    step,
-)
-from lpgames.families.cant_stop.solve.lanes import (
-    LANES,
-    PARTS,
-    add,
-    add_weighted,
-    better,
-    call_roll,
-    gain_by_stopping,
-    load,
-    store,
-    usable,
-    write_roll,
-)
+from lpgames.core.arrays import Ints
+from lpgames.families.cant_stop.solve.boxes import Turn, is_top, kernel, step
+from lpgames.families.cant_stop.solve.lanes import ROW_BYTES, copy_masked, copy_row
+from lpgames.families.cant_stop.solve.roll_code import address_of, call
 
 
 class Sweep(NamedTuple):
-    """The numbers of a sweep, in one of the two precisions. State 0 starts the turn."""
+    """The numbers of a sweep over the lanes that one row holds."""
 
+    first_lane: int
     gains: NDArray[Any]  # By state and lane. After the states come spare rows.
-    stops: NDArray[Any]  # By state and lane: the value of the anchor that stopping leads to.
-    bust: NDArray[Any]  # By lane.
-    operands: NDArray[np.int64]  # By two columns: where the two rows that they choose from start.
-    last_weights: NDArray[Any]  # As `last_marker_weights` gives them, each filling a part.
-    choices: NDArray[np.int64]  # By three columns: a bit for each weight that is not 0.
-    roll: int  # From `roll_address`.
-
-
-@kernel
-def roll_address(faces: tuple[int, ...], gains: NDArray[Any]) -> Any:
-    """Compile the one part of the kernel that depends on the dice."""
-    return write_roll(faces, gains)
+    bust: NDArray[Any]  # By lane: the anchor's own value.
+    room: NDArray[Any]  # By column, steps taken and lane: all ones if it can take another, or 0.
+    operands: Ints  # Columns s and t offer two rows of `gains`: at bytes [s, t] and [t, s].
+    entries: Ints  # By open column: how a third marker there enters its box.
+    chances: NDArray[Any]  # From `last_marker_odds`.
+    line_code: Ints  # For each of its menus, the function from `find_line_code`.
+    roll_code: int  # From `find_roll_code`.
 
 
 @step
@@ -55,9 +36,9 @@ def _stride(turn: Turn, column: int, second: int, third: int) -> Any:
 
 
 @step
-def _room(turn: Turn, column: int, index: int) -> Any:
-    """Find the row of `turn.room` for a marker."""
-    return (index + 1) * len(turn.bits) + column
+def _room(sweep: Sweep, column: int, index: int) -> Any:
+    """Find the row of `sweep.room` for a marker."""
+    return column * sweep.room.shape[1] + index + 1
 
 
 @step
@@ -67,78 +48,34 @@ def _ahead(turn: Turn, column: int, index: int, steps: int) -> Any:
 
 
 @step
-def _option(at: Any, ahead: int, room: int, other_room: int) -> Any:
-    """Read the gain after a move, in the lanes that have room in either of its columns."""
-    gains, masks, state, part = at
-    return usable(load(gains, state + ahead, part), masks, room, other_room, part)
-
-
-@step
-def _weigh(totals: Any, weights: Any, index: int, first: Any, second: Any) -> Any:
-    even, odd = totals
-    return add_weighted(even, first, weights, index), add_weighted(odd, second, weights, index + 1)
-
-
-@step
-def _roll_with_three(at: Any, weights: Any, present: Any, rooms: Any, ups: Any, fars: Any) -> Any:
-    """Weigh the choices that `recipes` lists. Their order keeps few options in hand at once.
-
-    Most triples of columns never offer the choices that wait on a test of `present`.
-    """
-    (in_a, in_b, in_c), (up_a, up_b, up_c) = rooms, ups
-    a, b = _option(at, up_a, in_a, in_a), _option(at, up_b, in_b, in_b)
-    c, a_b = _option(at, up_c, in_c, in_c), better(a, b)
-    totals = add_weighted(None, a, weights, 0), add_weighted(None, b, weights, 1)
-    totals = _weigh(totals, weights, 2, c, a_b)
-    totals = _weigh(totals, weights, 4, better(a, c), better(b, c))
-    aa = _option(at, fars[0], in_a, in_a)
-    even, odd = _weigh(totals, weights, 6, better(a_b, c), aa)
-    totals = odd, add_weighted(even, better(aa, b), weights, 8)
-    if present >> 9 & 3:
-        totals = _weigh(totals, weights, 9, better(aa, c), better(better(aa, b), c))
-    cc = _option(at, fars[2], in_c, in_c)
-    totals = _weigh(totals, weights, 11, cc, better(b, cc))
-    if present >> 13 & 3:
-        totals = _weigh(totals, weights, 13, better(a, cc), better(a, better(b, cc)))
-    ac = _option(at, up_a + up_c, in_a, in_c)
-    totals = _weigh(totals, weights, 15, ac, better(ac, b))
-    bb = _option(at, fars[1], in_b, in_b)
-    even, odd = _weigh(totals, weights, 17, bb, better(a, bb))
-    totals = odd, add_weighted(even, better(bb, c), weights, 19)
-    if present >> 20 & 3:
-        totals = _weigh(totals, weights, 20, better(ac, bb), better(better(a, bb), c))
-    ab = _option(at, up_a + up_b, in_a, in_b)
-    totals = _weigh(totals, weights, 22, ab, better(ab, c))
-    bc = _option(at, up_b + up_c, in_b, in_c)
-    even, odd = _weigh(totals, weights, 24, bc, better(a, bc))
-    return add(even, odd)
+def _addresses(turn: Turn, sweep: Sweep, state: int) -> tuple[int, int]:
+    """Find a state's gains and its stops."""
+    row = np.uint64(state)
+    first_stop = sweep.first_lane * turn.stops.itemsize
+    return address_of(sweep.gains[row]), address_of(turn.stops[row]) + first_stop
 
 
 @step
 def _sweep_three_markers(turn: Turn, sweep: Sweep, a: int, b: int, c: int, needed: int) -> None:
-    gains, weights = sweep.gains, sweep.last_weights[a, b, c]
-    present = sweep.choices[a, b, c]
-    box = turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
+    codes, chances, bust = sweep.line_code[a, b, c], sweep.chances[a, b, c], address_of(sweep.bust)
     size_a, size_b, size_c = turn.extents[a], turn.extents[b], turn.extents[c]
-    state = box + size_a * size_b * size_c
+    top_a, top_b = address_of(sweep.room[a, size_a]), address_of(sweep.room[b, size_b])
+    top_c = address_of(sweep.room[c, size_c])
+    up_a, up_b = size_b * size_c * ROW_BYTES, size_c * ROW_BYTES
+    state = turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]] + size_a * size_b * size_c - 1
     for i in range(size_a):  # These count down from the top.
-        up_a, far_a = min(i, 1) * size_b * size_c, min(i, 2) * size_b * size_c
-        room_a = _room(turn, a, size_a - 1 - i)
         for j in range(size_b):
-            up_b, far_b = min(j, 1) * size_c, min(j, 2) * size_c
-            room_b = _room(turn, b, size_b - 1 - j)
-            for k in range(size_c):
-                state -= 1
-                rooms = room_a, room_b, _room(turn, c, size_c - 1 - k)
-                ups, fars = (up_a, up_b, min(k, 1)), (far_a, far_b, min(k, 2))
-                for part in range(PARTS):
-                    if (i == 0) + (j == 0) + (k == 0) < needed:
-                        at = gains, turn.room, state, part
-                        gain = _roll_with_three(at, weights, present, rooms, ups, fars)
-                        gain = better(gain, gain_by_stopping(sweep.bust, sweep.stops, state, part))
-                    else:
-                        gain = load(sweep.bust, 0, part)
-                    store(gains, state, part, gain)
+            short = needed - (i == 0) - (j == 0)
+            won = size_c if short <= 0 else int(short == 1)
+            for k in range(won):
+                copy_row(sweep.gains, state - k, sweep.bust, 0)
+            if won < size_c:
+                tops = np.uint64(i == 0), np.uint64(j == 0)
+                line = (*_addresses(turn, sweep, state), won, size_c)
+                masks = top_a - i * ROW_BYTES, top_b - j * ROW_BYTES, top_c
+                ahead = min(i, 1) * up_a, min(i, 2) * up_a, min(j, 1) * up_b, min(j, 2) * up_b
+                call(codes[tops], (*line, bust, address_of(chances[tops]), *masks, *ahead))
+            state -= size_c
 
 
 @step
@@ -147,18 +84,16 @@ def _keep(turn: Turn, sweep: Sweep, slot: int, state: int, room: int, other_room
 
     The spare row with a column's number is for playing that column alone.
     """
-    row = len(sweep.stops) + slot
-    for part in range(PARTS):
-        gain = _option((sweep.gains, turn.room, state, part), 0, room, other_room)
-        store(sweep.gains, row, part, gain)
+    row = len(turn.stops) + slot
+    copy_masked(sweep.gains, row, state, sweep.room, room, other_room)
     return row
 
 
 @step
 def _offer(sweep: Sweep, s: int, t: int, first: int, second: int) -> None:
     """Say that a pair of columns is worth the better of two rows."""
-    operands = sweep.operands[np.uint64(min(s, t)), np.uint64(max(s, t))]
-    operands[0], operands[1] = first * LANES, second * LANES
+    sweep.operands[np.uint64(s), np.uint64(t)] = first * ROW_BYTES
+    sweep.operands[np.uint64(t), np.uint64(s)] = second * ROW_BYTES
 
 
 @step
@@ -171,15 +106,15 @@ def _move(turn: Turn, sweep: Sweep, s: int, t: int, state: int, rooms: Any, fres
 
 @step
 def _prepare_two_markers(turn: Turn, sweep: Sweep, a: int, b: int) -> Any:
-    """Fill `turn.entries`, and count them. At first, every pair offers one of its columns alone."""
-    columns, alone, count = len(turn.bits) - 1, len(sweep.stops), 0
+    """Fill `sweep.entries`, and count them. At first, a pair offers one of its columns alone."""
+    columns, alone, count = len(turn.bits) - 1, len(turn.stops), 0
     for c in range(columns):
-        for s in range(c + 1):
-            _offer(sweep, s, c, alone + s, alone + c)
+        for s in range(columns):
+            sweep.operands[c, s] = (alone + s) * ROW_BYTES
         if not turn.bits[c]:
-            _keep(turn, sweep, c, 0, _room(turn, c, -1), _room(turn, c, -1))
+            _keep(turn, sweep, c, 0, _room(sweep, c, -1), _room(sweep, c, -1))
         elif c != a and c != b:
-            entry = turn.entries[count]
+            entry = sweep.entries[count]
             entry[0], entry[1] = c, turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
             entry[2], entry[3] = _stride(turn, a, b, c), _stride(turn, b, a, c)
             entry[4] = _ahead(turn, c, 0, 1) * _stride(turn, c, a, b)
@@ -189,15 +124,14 @@ def _prepare_two_markers(turn: Turn, sweep: Sweep, a: int, b: int) -> Any:
 
 @step
 def _offer_with_two(turn: Turn, sweep: Sweep, a: int, b: int, i: int, j: int, count: int) -> None:
-    room_a, room_b = _room(turn, a, i), _room(turn, b, j)
+    room_a, room_b = _room(sweep, a, i), _room(sweep, b, j)
     up_a, up_b, size_b = _ahead(turn, a, i, 1), _ahead(turn, b, j, 1), turn.extents[b]
     for number in range(count):
-        entry = turn.entries[number]
+        entry = sweep.entries[number]
         c, stride_a, stride_b = entry[0], entry[2], entry[3]
         state = entry[1] + i * stride_a + j * stride_b
         twice, with_a, with_b = state + entry[4], state + up_a * stride_a, state + up_b * stride_b
-        for part in range(PARTS):
-            store(sweep.gains, len(sweep.stops) + c, part, load(sweep.gains, state, part))
+        copy_row(sweep.gains, len(turn.stops) + c, sweep.gains, state)
         _offer(sweep, c, c, twice, twice)
         _offer(sweep, a, c, with_a, with_a)
         _offer(sweep, b, c, with_b, with_b)
@@ -213,27 +147,19 @@ def _offer_with_two(turn: Turn, sweep: Sweep, a: int, b: int, i: int, j: int, co
 @step
 def _offer_with_one(turn: Turn, sweep: Sweep, a: int, i: int) -> None:
     """With the extra column as `a`, this is the turn's first roll."""
-    bits, none, room_a = turn.bits, len(turn.bits) - 1, _room(turn, a, i)
+    bits, none, room_a = turn.bits, len(turn.bits) - 1, _room(sweep, a, i)
     for b in range(none):
-        marked, room = bits[a] | bits[b], _room(turn, b, -1)
+        marked, room = bits[a] | bits[b], _room(sweep, b, -1)
         if b == a:
-            _move(
-                turn,
-                sweep,
-                a,
-                a,
-                turn.boxes[marked] + i + _ahead(turn, a, i, 2),
-                (room_a, room_a),
-                0,
-            )
+            state = turn.boxes[marked] + i + _ahead(turn, a, i, 2)
+            _move(turn, sweep, a, a, state, (room_a, room_a), 0)
             continue
         stride, twice = _stride(turn, a, b, none), _ahead(turn, b, 0, 1) * _stride(turn, b, a, none)
         entry = turn.boxes[marked] + i * stride
         _move(turn, sweep, b, b, entry + twice, (room, room), bits[b])
         if a < none:
-            _move(
-                turn, sweep, a, b, entry + _ahead(turn, a, i, 1) * stride, (room_a, room_a), bits[b]
-            )
+            state = entry + _ahead(turn, a, i, 1) * stride
+            _move(turn, sweep, a, b, state, (room_a, room_a), bits[b])
         for c in range(b):
             if c != a:
                 entry = turn.boxes[np.uint64(marked | bits[c])] + i * _stride(turn, a, b, c)
@@ -241,12 +167,10 @@ def _offer_with_one(turn: Turn, sweep: Sweep, a: int, i: int) -> None:
 
 
 @step
-def _roll_or_stop(sweep: Sweep, state: int) -> None:
-    """Find a state's gain from the moves on offer. The first roll is forced."""
-    call_roll(sweep.roll, sweep.gains, sweep.operands, sweep.gains[state])
-    for part in range(PARTS if state else 0):
-        stop = gain_by_stopping(sweep.bust, sweep.stops, state, part)
-        store(sweep.gains, state, part, better(load(sweep.gains, state, part), stop))
+def _roll(turn: Turn, sweep: Sweep, state: int) -> None:
+    """Find a state's gain from the moves on offer."""
+    rows, operands = address_of(sweep.gains), address_of(sweep.operands)
+    call(sweep.roll_code, (*_addresses(turn, sweep, state), address_of(sweep.bust), rows, operands))
 
 
 @step
@@ -257,25 +181,31 @@ def _sweep_two_markers(turn: Turn, sweep: Sweep, a: int, b: int, needed: int) ->
             state = turn.boxes[turn.bits[a] | turn.bits[b]] + i * turn.extents[b] + j
             if is_top(turn, a, i) + is_top(turn, b, j) < needed:
                 _offer_with_two(turn, sweep, a, b, i, j, count)
-                _roll_or_stop(sweep, state)
+                _roll(turn, sweep, state)
             else:
-                for part in range(PARTS):
-                    store(sweep.gains, state, part, load(sweep.bust, 0, part))
+                copy_row(sweep.gains, state, sweep.bust, 0)
 
 
 @kernel
 def sweep_turn(turn: Turn, sweep: Sweep, needed: int) -> None:
     """Find every state's gain, given `sweep.bust`. Boxes with more markers come first."""
     columns, bits = len(turn.bits) - 1, turn.bits
+    for column in range(columns + 1):
+        left = turn.remaining[column, sweep.first_lane :]
+        for steps in range(turn.extents[column] + 1):
+            for lane in range(len(sweep.bust)):
+                sweep.room[column, steps, lane] = -(steps < left[lane])
     for a in range(columns):
         for b in range(a + 1, columns):
             if bits[a] and bits[b]:
-                for c in range(b + 1, columns):
+                for c in range(columns - 1, b, -1):
                     if bits[c]:
                         _sweep_three_markers(turn, sweep, a, b, c, needed)
                 _sweep_two_markers(turn, sweep, a, b, needed)
     for a in range(columns + 1):
         for i in range(turn.extents[a] - 1, -1, -1):
-            if bits[a] or a == columns:
+            if is_top(turn, a, i) >= needed:
+                copy_row(sweep.gains, turn.boxes[bits[a]] + i, sweep.bust, 0)
+            elif bits[a] or a == columns:
                 _offer_with_one(turn, sweep, a, i)
-                _roll_or_stop(sweep, turn.boxes[bits[a]] + i)
+                _roll(turn, sweep, turn.boxes[bits[a]] + i)

@@ -9,10 +9,10 @@ import numpy as np
 
 from lpgames.core.arrays import Floats, Ints
 from lpgames.errors import CertificationError
-from lpgames.families.cant_stop.solve.batches import batches
 from lpgames.families.cant_stop.solve.blocks import Sweeper, TurnGains, Values
 from lpgames.families.cant_stop.solve.layout import Key
 from lpgames.families.cant_stop.solve.plan import Plan, rounding
+from lpgames.families.cant_stop.solve.tiles import places
 
 if TYPE_CHECKING:
     from lpgames.families.cant_stop.solve.store import Store
@@ -27,7 +27,7 @@ class Table:
     def __init__(self, plan: Plan, store: "Store | None" = None, capacity: int | None = None):
         self.plan, self.layout = plan, plan.layout
         self.store, self._capacity = store, capacity
-        self._batches = batches(self.layout.block_shape)
+        self._places = places(self.layout.block_shape)
         self._blocks: OrderedDict[Key, Values] = OrderedDict()
         self._lock = Lock()
 
@@ -50,12 +50,13 @@ class Table:
 
     def hold(self, key: Key, values: Values) -> Values:
         """Keep a solved block in memory. It comes in row-major order."""
-        values = values[self._batches.order]
+        tiled = np.empty_like(values)
+        tiled[self._places[0]] = values
         with self._lock:
-            self._blocks[key] = values
+            self._blocks[key] = tiled
             if self._capacity and len(self._blocks) > self._capacity:
                 self._blocks.popitem(last=False)
-        return values
+        return tiled
 
     def save(self, key: Key, values: Values) -> Values:
         """Keep a solved block in the store as well."""
@@ -70,7 +71,7 @@ class Table:
             raise CertificationError(
                 f"Newton's method left a residual of {left:.3g} in block {key}, above {aim:.3g}."
             )
-        return np.asarray(values[self._batches.places[0]])
+        return np.asarray(values[self._places[0]])
 
     def ensure(self, key: Key) -> None:
         """Solve a block, unless the store has it intact."""
@@ -103,7 +104,7 @@ class Table:
         if self.layout.is_won(anchor):
             return 0.0
         key, index, _ = self._locate(anchor)
-        return float(self.block(key)[self._batches.places[0, index]])
+        return float(self.block(key)[self._places[0, index]])
 
     def values(self, anchors: Ints) -> Floats:
         """Look up many anchors, one a row."""
@@ -115,11 +116,11 @@ class Table:
         order = np.argsort(codes, kind="stable")
         for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
             if len(rows) and not layout.is_won(key := layout.key_of(anchors[rows[0]].tolist())):
-                places = self._batches.places[int(key != layout.kept(key)), indices[rows]]
-                found[rows] = self.block(layout.kept(key))[places]
+                kept = layout.kept(key)
+                found[rows] = self.block(kept)[self._places[int(key != kept), indices[rows]]]
         return found
 
     def turn(self, anchor: Sequence[int]) -> TurnGains:
         """Work out the turn at an unfinished anchor."""
         key, index, mirrored = self._locate(anchor)
-        return Sweeper(self.layout, key, self.block(key), self.block).turn(index, mirrored)
+        return Sweeper(self.layout, key, self.block(key), self.block).gains(index, mirrored)
