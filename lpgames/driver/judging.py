@@ -147,7 +147,7 @@ def _knows_concept(family: AnyFamily, standard: Standard) -> bool:
 
 
 def _require_parts(family: AnyFamily, claim: Claim, standard: Standard) -> None:
-    for name in sorted(standard.demands - family.judges):
+    if name := min(standard.demands - family.judges, default=None):
         raise NotApplicableError(f"{flag(name)} ({name}) does not apply to this game.")
     for name, part in (("values", claim.values), ("joint", claim.joint)):
         if part is not None and name not in family.judges:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from lpgames.catalog.betting import BettingGame
 from lpgames.catalog.one_card_poker import OneCardPoker
-from lpgames.catalog.river import River
 from lpgames.core import progress
 from lpgames.core.family import Attempt
 from lpgames.core.tolerances import SOLVE_SHARE
 from lpgames.errors import CertificationError, TooLargeError, flag
 from lpgames.families.poker.model.hand_strategies import HandStrategy, Lock, cell_count
 from lpgames.families.poker.solve.card_runs import Work, expected_work, solve_by_runs
+from lpgames.families.poker.solve.central_path import central_plans, expected_seconds
 from lpgames.families.poker.solve.form import Plans, betting_form
 from lpgames.families.poker.solve.likely_moves import solve_on_likely_moves
 from lpgames.families.poker.solve.program import BettingProgram, entry_count
@@ -25,7 +25,7 @@ EXACT_SIZE = 10_000
 """Fractions are tried first if the program's entries, and nodes times hands, are within this."""
 
 _FINEST_FLOAT_SHARE = 1e-12
-_ENTRIES_WORTH_PRUNING = 30_000
+_MANY_ENTRIES = 30_000
 _FALLBACK_ENTRIES = 100_000
 _FALLBACK_CELLS = 1_000_000
 _FALLBACK_PIVOTS = 2000
@@ -65,7 +65,7 @@ class PokerSolver:
         """Propose fractions for a small game, and floats for a large one."""
         options, tolerance = attempt.options, self._tolerance(attempt, SOLVE_SHARE)
         if options.exact or tolerance < _FINEST_FLOAT_SHARE * self._game.stakes:
-            self._announce_long_run(_SLOWDOWN_EXACT, attempt)
+            self._announce_long_run(_SLOWDOWN_EXACT * self._whole_seconds, attempt)
             yield from self._in_fractions(None)
             return
         small = max(self._work.entries, self._cells) <= EXACT_SIZE
@@ -92,12 +92,14 @@ class PokerSolver:
         backends, asked = [lp.INTERIOR_POINT, lp.CLARABEL, lp.SIMPLEX], attempt.options.solver
         if asked and (named := lp.named_backend(asked)).solver != "HIGHS":
             backends.insert(0, named)
-        no_raises = isinstance(self._game, River) and self._game.raises == 0
-        prunes = no_raises and self._work.entries > _ENTRIES_WORTH_PRUNING
+        if not asked and self._central_seconds < self._highs_seconds:
+            self._announce_long_run(self._central_seconds, attempt)
+            for found in central_plans(self._form, tolerance):
+                yield self._profile(found, "interior point", tolerance)
         for backend in backends:
             slowdown = 1 if backend is lp.INTERIOR_POINT else _SLOWDOWN_OTHER_SOLVERS
-            self._announce_long_run(slowdown * (_SLOWDOWN_PRUNED if prunes else 1), attempt)
-            if prunes:
+            self._announce_long_run(slowdown * self._highs_seconds, attempt)
+            if self._prunes:
                 plans = solve_on_likely_moves(self._form, backend)
             else:
                 solve = partial(BettingProgram.float_plans, backend=backend)
@@ -109,11 +111,33 @@ class PokerSolver:
 
     @property
     def lp_seconds(self) -> float:
-        """A rough guess at the time of the whole linear program in floats."""
+        """A rough guess at the time of the linear program in floats."""
+        return min(self._central_seconds, self._highs_seconds)
+
+    @property
+    def _is_large_river(self) -> bool:
+        return not isinstance(self._game, OneCardPoker) and self._work.entries > _MANY_ENTRIES
+
+    @property
+    def _prunes(self) -> bool:
+        facing_bets = (node for node in self._game.tree if "fold" in node.actions)
+        return self._is_large_river and all(len(node.actions) == 2 for node in facing_bets)
+
+    @property
+    def _whole_seconds(self) -> float:
         return self._work.passes * (self._work.entries / _ENTRIES_IN_A_SECOND) ** 2
 
-    def _announce_long_run(self, slowdown: float, attempt: Attempt) -> None:
-        entries, seconds = self._work.entries, slowdown * self.lp_seconds
+    @property
+    def _highs_seconds(self) -> float:
+        return self._whole_seconds * (_SLOWDOWN_PRUNED if self._prunes else 1)
+
+    @property
+    def _central_seconds(self) -> float:
+        applies = self._is_large_river and not self._prunes and not self._locks
+        return expected_seconds(self._form) if applies else math.inf
+
+    def _announce_long_run(self, seconds: float, attempt: Attempt) -> None:
+        entries = self._work.entries
         way_out = (
             f"{flag('method')} cfr is far quicker, and stops within 0.1% of the pot or "
             f"{flag('tolerance')}."

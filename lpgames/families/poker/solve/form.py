@@ -15,7 +15,7 @@ import numpy as np
 from lpgames.catalog.betting import BettingGame, Node
 from lpgames.catalog.one_card_poker import OneCardPoker
 from lpgames.core.arrays import Array, Bools, Floats, Ints
-from lpgames.core.exact import rational
+from lpgames.core.exact import Rational, rational
 from lpgames.families.poker.model.hand_strategies import Lock, below, blank_moves, own_nodes
 from lpgames.families.poker.solve.hand_groups import (
     Groups,
@@ -126,10 +126,11 @@ class Side:
 
 @dataclass(frozen=True)
 class BettingForm:
-    """Both players' sides."""
+    """Both players' sides, and each one's last sequence at every node of the tree."""
 
     game: BettingGame
     sides: tuple[Side, ...]
+    last_sequences: list[Ints]
 
     @cached_property
     def deal_weight(self) -> float:
@@ -227,7 +228,7 @@ def betting_form(
         choices = _choices(game, player, last[player], groups, locks.get(player))
         folds, showdowns = (_leaves(game, player, last, folded=folded) for folded in (True, False))
         sides.append(Side(choices, groups, led / led.max(), pools, folds, showdowns))
-    return BettingForm(game, tuple(sides))
+    return BettingForm(game, tuple(sides), last)
 
 
 def _last_sequences(game: BettingGame, player: int) -> Ints:
@@ -257,10 +258,16 @@ def _choices(
 
 
 def _leaves(game: BettingGame, player: int, last: list[Ints], *, folded: bool) -> Leaves:
-    leaves, stakes = [], []
-    for position, node in enumerate(game.tree):
-        if node.player is None and folded == (node.folder is not None):
-            stake = rational((game.stakes / 2 + min(node.wagers)) / game.stakes)
-            leaves.append(position)
-            stakes.append(-stake if node.folder == player else stake)
-    return Leaves(last[player][leaves], last[1 - player][leaves], np.array(stakes, dtype=object))
+    leaves = [
+        position
+        for position, node in enumerate(game.tree)
+        if node.player is None and folded == (node.folder is not None)
+    ]
+    stakes = np.array([stake_at(game, game.tree[leaf], player) for leaf in leaves], dtype=object)
+    return Leaves(last[player][leaves], last[1 - player][leaves], stakes)
+
+
+def stake_at(game: BettingGame, leaf: Node, player: int) -> Rational:
+    """Give what a player wins at a fold, or stands to win at a showdown, in starting pots."""
+    stake = rational((game.stakes / 2 + min(leaf.wagers)) / game.stakes)
+    return -stake if leaf.folder == player else stake

@@ -12,8 +12,8 @@ from lpgames.catalog.push_fold import PushFold
 from lpgames.core.arrays import Floats
 from lpgames.core.progress import task
 from lpgames.families.push_fold.model.chart import Chart
-from lpgames.families.push_fold.model.threads import thread_pool
 from lpgames.families.push_fold.solve.ring import Ring
+from lpgames.numerics.threads import thread_pool
 
 _ROUNDS = 10  # In a stage, whose profiles are averaged.
 _LEAST_STAGES, _QUICK_STAGES, _MOST_STAGES = 3, 7, 30

@@ -37,7 +37,7 @@ from lpgames.families.push_fold.model.all_in_shares import (
     read_shares,
 )
 from lpgames.families.push_fold.model.showdowns import ORDERS, triples, two_way
-from lpgames.families.push_fold.model.threads import thread_pool
+from lpgames.numerics.threads import thread_pool
 
 MARGIN = 3
 BATCHES = 8

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from threadpoolctl import threadpool_limits
 
-_MOST_THREADS = 4  # A batch of the verifier's takes up to 150 MB.
+_MOST_THREADS = 4  # A task may take 150 MB.
 
 
 @contextmanager
