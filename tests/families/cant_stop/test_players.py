@@ -191,3 +191,13 @@ def test_a_solved_policy_passes_check_on_a_large_board():
     assert verdict.ok
     assert verdict.values == solution.values
     assert not lpgames.check(game, solution.policy, tolerance=1e-9)
+
+
+def test_a_function_that_is_named_optimal_is_valued_as_it_plays():
+    def optimal(state):
+        return game.turn(state).actions[0]
+
+    game = CantStop(2, 2)
+    named = lpgames.evaluate(game, optimal)
+    assert named.values == lpgames.evaluate(game, lambda state: optimal(state)).values
+    assert named.losses[0] > 0

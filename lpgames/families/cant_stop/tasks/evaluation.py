@@ -37,7 +37,7 @@ def evaluate(
     """Value the policies: exactly on a small board, and otherwise by simulation."""
     states = state_count(game, start)
     if trial.method != "simulate":
-        if all(policy.name == "optimal" for policy in policies):
+        if all(policy.solve for policy in policies):
             proof = prove(start, trial.tolerance)
             values = tuple(proof.play.value(start).tolist())
             losses = (0.0,) * game.players
