@@ -75,3 +75,13 @@ def test_what_cannot_be_drawn_is_refused():
         tree_figure(as_table([[3, -1], [-2, 1]]), [{"start": {"1": 1}}])
     with pytest.raises(UnsupportedError, match="two players"):
         payoff_heat_map(TableGame(np.zeros((3, 1, 1, 1)), (("a",),) * 3))
+
+
+def test_a_betting_tree_keeps_the_colours_of_the_poker_figures():
+    def legend(game):
+        (keys,) = lpgames.solve(lpgames.load(game)).plot().legends
+        pairs = zip(keys.texts, keys.legend_handles, strict=True)
+        return {text.get_text(): key.get_facecolor() for text, key in pairs}
+
+    tree, cards = legend("leduc"), legend("one-card-poker")
+    assert all(tree[action] == cards[action] for action in ("check", "call", "bet", "fold"))

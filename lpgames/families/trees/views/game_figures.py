@@ -15,6 +15,7 @@ from lpgames.families.trees.solve.normal_form import named_table
 from lpgames.families.trees.views.heat_map import payoff_heat_map, shortened
 from lpgames.game import Game
 from lpgames.reporting.figures import COLOURS, literal, new_figure
+from lpgames.reporting.hand_grid import action_colours
 
 MOST_LINES = 48
 MOST_HOLDINGS = 8
@@ -42,7 +43,8 @@ def strategy_figure(game: Game, strategies: pd.DataFrame) -> Figure:
     played = reached[reached["probability"] > 0]
     usage = (played["reach"] * played["probability"]).groupby(played["action"], sort=False).sum()
     named = [action for action in usage.index if action in usage.nlargest(len(COLOURS) - 1).index]
-    colours = dict(zip(named, COLOURS, strict=False))
+    is_betting = {"fold", "call"} <= set(strategies["action"])
+    colours = action_colours(named) if is_betting else dict(zip(named, COLOURS, strict=False))
     players = [rows for _, rows in played.groupby("player")] or [played]
     lines = min(max(len(_placed(rows)[1]) for rows in players), MOST_LINES)
     figure, panels = new_figure(1, len(players), size=(5.5 * len(players), 1.8 + 0.22 * lines))
