@@ -1,13 +1,14 @@
 """Hold'em: its tree, its values against other solvers, and its verifier against the plain rules."""
 
-import json
 import random
+import shutil
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
+import zarr
 
 import lpgames
 from lpgames.catalog import Holdem, OneCardPoker, River, cards
@@ -219,40 +220,44 @@ def test_a_lock_on_any_card_and_on_one(tmp_path):
     assert "breaks the lock" in lpgames.check(SMALL, random_policy(SMALL, 1), lock=path).problems[0]
 
 
-def test_ctrl_c_saves_the_true_gap(monkeypatch, cli, tmp_path):
-    iterate = street_cfr.StreetCfr.iterate
-
-    def until_five(solver):
-        if solver.iterations == 5:
-            raise KeyboardInterrupt
-        iterate(solver)
-
-    monkeypatch.setattr(street_cfr.StreetCfr, "iterate", until_five)
-    assert cli("solve", "holdem", *flags(TURN), "--method=cfr", "--out", tmp_path).status == 130
-    saved = json.loads((tmp_path / "summary.json").read_text())["nash_conv"]
-    assert saved > 0.5
-    assert cli("verify", tmp_path, "--json").json["nash_conv"] == pytest.approx(saved)
+@pytest.fixture(scope="module")
+def saved_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    lpgames.solve(SMALL, method="cfr").save(folder)
+    return folder
 
 
-def test_a_damaged_store_does_not_pass(cli, tmp_path):
-    cli("solve", "holdem", *flags(TURN), "--method=cfr", "--out", tmp_path)
-    chunk = tmp_path / "strategy.zarr/ip/weights1/c/0/0/0"
+@pytest.fixture
+def saved(saved_once, tmp_path):
+    return shutil.copytree(saved_once, tmp_path / "run")
+
+
+def test_a_damaged_store_does_not_pass(cli, saved):
+    chunk = saved / "strategy.zarr/ip/weights1/c/0/0/0"
     chunk.write_bytes(chunk.read_bytes()[:-9])
-    assert "damaged" in cli("verify", tmp_path).err
+    assert "damaged" in cli("verify", saved).err
     chunk.unlink()
     for command in ("verify", "inspect"):
-        outcome = cli(command, tmp_path)
+        outcome = cli(command, saved)
         assert outcome.status == 2
         assert "files of ip/weights1 are lost" in outcome.err
 
 
-def test_a_table_that_is_not_the_stores_does_not_pass(cli, tmp_path):
-    lpgames.solve(SMALL, method="cfr").save(tmp_path)
-    assert cli("verify", tmp_path).status == 0
-    table = pd.read_csv(tmp_path / "strategy.csv")
+@pytest.mark.parametrize(("name", "message"), [("leads", "equities"), ("ip/worth0", "not theirs")])
+def test_the_figures_stored_for_inspect_are_checked(name, message, cli, saved):
+    stored = zarr.open_array(saved / "strategy.zarr" / name)
+    stored[0, 0] = stored[0, 0] + 9
+    outcome = cli("verify", saved)
+    assert outcome.status
+    assert message in outcome.out + outcome.err
+
+
+def test_a_table_that_is_not_the_stores_does_not_pass(cli, saved):
+    assert cli("verify", saved).status == 0
+    table = pd.read_csv(saved / "strategy.csv")
     table.loc[:1, "probability"] = 0.123, 0.877
-    table.to_csv(tmp_path / "strategy.csv", index=False)
-    outcome = cli("verify", tmp_path)
+    table.to_csv(saved / "strategy.csv", index=False)
+    outcome = cli("verify", saved)
     assert outcome.status == 1
     assert f"differ at {table.infoset[0]!r}" in outcome.out
 

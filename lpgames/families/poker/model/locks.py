@@ -158,14 +158,18 @@ class LockTable:
     def __init__(self, game: BettingGame, lock: Mapping[int, Strategy] | None) -> None:
         self._game = game
         self._held: dict[Place, Floats] = {}
+        self.positions: set[int] = set()
         for place, rows in locked_rows(game, lock).items():
             node = game.tree[place.position]
-            held = np.full(
-                (len(node.actions), len(game.hand_lists[node.player or 0].names)), np.nan
-            )
+            hands = game.hand_lists[node.player or 0].names
+            held = np.full((len(node.actions), len(hands)), np.nan)
             held[:, list(rows)] = np.array(list(rows.values()), dtype=float).T
-            self._held[place] = held
-        self.positions = {place.position for place in self._held}
+            self.hold(place, held)
+
+    def hold(self, place: Place, held: Floats) -> None:
+        """Lock a place, with probabilities as `at` gives them."""
+        self._held[place] = held
+        self.positions.add(place.position)
 
     def at(self, position: int, dealt: Dealt) -> Floats | None:
         """Give a node's locked probabilities by action and hand, with NaN where they are open."""

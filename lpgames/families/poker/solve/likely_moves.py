@@ -9,7 +9,7 @@ import numpy as np
 
 from lpgames.core import progress
 from lpgames.core.arrays import Bools, Floats
-from lpgames.families.poker.solve.cfr import discounted_cfr
+from lpgames.families.poker.solve.averages import rough_plans
 from lpgames.families.poker.solve.form import BettingForm, Plans
 from lpgames.families.poker.solve.program import BettingProgram
 from lpgames.numerics import lp
@@ -24,10 +24,8 @@ _MOST_ROUNDS = 1000
 def solve_on_likely_moves(form: BettingForm, backend: lp.Backend) -> Plans | None:
     """Give plans for the whole game, or None if the solver fails."""
     program, pot = BettingProgram(form), float(form.game.stakes)
-    for rough in discounted_cfr(form, most_rounds=_MOST_ROUNDS):
-        if rough.gap <= _ROUGH_GAP * pot:
-            break
-    allowed = [_good_replies(form, player, rough.plans[1 - player]) for player in (0, 1)]
+    rough = rough_plans(form, _ROUGH_GAP * pot, _MOST_ROUNDS)
+    allowed = [_good_replies(form, player, rough[1 - player]) for player in (0, 1)]
     with progress.task("Linear programs") as advance:
         while plans := program.float_plans(backend, allowed):
             more = [allowed[seat] | _good_replies(form, seat, plans[1 - seat]) for seat in (0, 1)]

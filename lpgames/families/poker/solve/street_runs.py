@@ -110,12 +110,13 @@ def _improve(solver: "StreetCfr", target: float, pot: float, most: float) -> Ite
                 progress.log.info(news, due, 100 * gap / pot, 100 * target / pot)
             if gap <= aim:
                 yield
-                aim = 0.95 * gap
+                if (aim := 0.95 * gap) <= 0:  # The check sees a gap that this arithmetic cannot.
+                    return
             if due >= milestone and most == math.inf:
-                if best > _STALL * best_then or aim <= 0:
+                if best > _STALL * best_then:
                     break
                 milestone, best_then = 2 * due, best
-            growth = (gap / aim) ** (1 / _DECAY) if aim > 0 else 2
+            growth = (gap / aim) ** (1 / _DECAY)
             growth = growth if growth < 1.2 else growth**0.6  # A far guess often overshoots.
             due = math.ceil(min(due * min(max(growth, 1.04), 2), most))
     yield

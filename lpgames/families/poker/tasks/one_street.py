@@ -1,10 +1,9 @@
 """Solve and judge a game of one street without rake, in fractions where that is needed."""
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from lpgames.catalog.betting import BettingGame
 from lpgames.core.claims import Policy, Strategy
@@ -16,15 +15,13 @@ from lpgames.core.tolerances import CFR_SHARE
 from lpgames.families.poker.model import hand_strategies
 from lpgames.families.poker.model.hand_strategies import HandStrategy
 from lpgames.families.poker.model.locks import LockTable
-from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy, as_shares
+from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy
 from lpgames.families.poker.solve.street_runs import SOLVER, Reached, by_street_cfr
 from lpgames.families.poker.verify.best_responses import BettingVerifier
 from lpgames.families.poker.views.overview import one_street_views
 
 if TYPE_CHECKING:
     from lpgames.families.poker.solve.candidates import PokerSolver
-
-_LEAST_SHARE = 1e-15
 
 
 class OneStreet:
@@ -62,18 +59,11 @@ class OneStreet:
     def _tidied(self, policy: tuple[RunoutStrategy, ...]) -> tuple[HandStrategy, ...]:
         """Finish averages as the LP's plans are finished, so that like hands play alike."""
         with importing():
+            from lpgames.families.poker.solve.averages import group_plans
             from lpgames.families.poker.solve.form import betting_form
 
-        form, plans = betting_form(self._game, self._locks), []
-        for strategy, side in zip(policy, form.sides, strict=True):
-            plan = np.ones((side.shape[0], len(side.groups.of_hand)))
-            weights = np.vstack([plan[:1], strategy.weights[0][0]])
-            for choice in side.choices:
-                shares = as_shares(weights[choice.sequences])
-                plan[choice.sequences] = plan[choice.parent] * shares * (shares > _LEAST_SHARE)
-            totals = [np.bincount(side.groups.of_hand, row) for row in plan]
-            plans.append(np.array(totals) * side.float_weights / side.groups.sizes)
-        moves = enumerate(form.moves(tuple(plans)))
+        form = betting_form(self._game, self._locks)
+        moves = enumerate(form.moves(group_plans(form, policy)))
         return tuple(HandStrategy(self._game, player, own) for player, own in moves)
 
     def certify(
@@ -81,7 +71,7 @@ class OneStreet:
     ) -> Proof | Verdict:
         """Check a solver's profile."""
         exact, rounding = policy[0].moves.dtype == object, self._verifier.rounding
-        in_fractions = exact or 4 * rounding > tolerance or rounding == np.inf
+        in_fractions = exact or 4 * rounding > tolerance or rounding == math.inf
         # The bounds are widened by the rounding, and must still be within the tolerance.
         slack = tolerance if in_fractions else tolerance - 2 * rounding
         verdict = self._verifier.check(dict(enumerate(policy)), tolerance=slack, exact=in_fractions)
