@@ -78,16 +78,16 @@ def sampled_official_seconds(blocks: int = 24, batches: int = 150) -> dict[str, 
         fresh = map(made_up, range(layout.blocks))
         sweeper = Sweeper(layout, key, next(fresh), lambda lower: next(fresh))
         block, turn, search = sweeper.block, sweeper.turn, sweeper.search
-        order, starts = sweeper.batches
-        search.rough.bust[:] = search.halves[0].bust[:] = 4
+        (order, starts), (rough, *halves) = sweeper.batches, search.sweeps
+        rough.bust.view(np.float32)[:] = halves[0].bust.view(np.float64)[:] = 4
         first = random.Random(str(key)).randrange(len(starts) - batches)
         seconds, states = np.zeros(3), 0
         for start, end in pairwise(starts[first : first + batches + 1]):
             turn.anchors[:] = order[np.minimum(start + np.arange(LANES), end - 1)]
             if (needed := lay_out_turn(block, turn)) > 0:
                 clock = [time.thread_time()]
-                gather_stops(block, turn, needed)
-                for sweeps in ([search.rough] * 2, search.halves[: 1 + (end - start > LANES // 2)]):
+                gather_stops(block, turn, search.stops, needed)
+                for sweeps in ([rough, rough], halves[: 1 + (end - start > LANES // 2)]):
                     clock.append(time.thread_time())
                     for sweep in sweeps:
                         sweep_turn(turn, sweep, needed)

@@ -7,14 +7,14 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from lpgames.catalog.cant_stop_moves import Markers
 from lpgames.core.alignment import aligned_zeros
 from lpgames.core.arrays import Ints
 from lpgames.families.cant_stop.solve.batches import Batches, batches
 from lpgames.families.cant_stop.solve.boxes import Block, Turn
-from lpgames.families.cant_stop.solve.lanes import LANES, ROW_BYTES
+from lpgames.families.cant_stop.solve.lanes import LANES, ROW_BYTES, Words
 from lpgames.families.cant_stop.solve.layout import Key, Layout, marker_placements
 from lpgames.families.cant_stop.solve.newton import Search, sweep_block
 from lpgames.families.cant_stop.solve.recipes import MENUS, last_marker_odds
@@ -53,13 +53,19 @@ class Sweeper:
         self.batches = batches(layout.block_shape)
         self._held = [np.zeros_like(values)]
         self.block = self._describe(layout, key, values, fetch)
-        self.turn = _empty_turn(self.block.outer + self.block.inner_sizes - 1, values.dtype)
+        most_steps = self.block.outer + self.block.inner_sizes - 1
+        self.turn, states = _empty_turn(most_steps), marker_placements(most_steps.tolist()) + 1
+        stops = aligned_zeros(states, LANES * values.itemsize // 8).view(values.dtype)
+        stops[0] = np.inf  # The first roll is forced.
         # The sweeps take turns in one buffer, which spares the cache.
-        gains = _rows(np.float64, len(self.turn.stops) + len(self.turn.bits) ** 2)
-        fine = _empty_sweep(layout.sides, self.turn, gains)
+        self._gains = aligned_zeros(states + len(most_steps) ** 2, ROW_BYTES // 8)
+        rough = _empty_sweep(self.turn, self._gains.view(np.float32), stops)
+        fine = _empty_sweep(self.turn, self._gains, stops)
+        other_half = fine._replace(first_lane=fine.lanes, stops=fine.stops + fine.stop_bytes // 2)
         self.search = Search(
-            rough=_empty_sweep(layout.sides, self.turn, gains.view(values.dtype)),
-            halves=(fine, fine._replace(first_lane=LANES // 2)),
+            values=values,
+            stops=stops,
+            sweeps=(rough, fine, other_half),
             guesses=np.zeros((2, LANES), values.dtype),
             errors=np.zeros((2, LANES)),
             slopes=np.zeros(len(values)),
@@ -86,7 +92,6 @@ class Sweeper:
         for column, share in zip(layout.inner, place_shares(layout.block_shape), strict=True):
             shares[column, 0, : len(share)] = shares[-2 - column, 1, : len(share)] = share
         return Block(
-            values,
             by_column(layout.outer, key),
             by_column(layout.inner, _strides(layout.block_shape)),
             by_column(layout.outer, _strides(addresses.shape)),
@@ -110,7 +115,7 @@ class Sweeper:
         alone = Batches(np.array([index], np.uint32), np.arange(2))
         sweep_block(self.block, alone, self.turn, self.search, math.inf)
         remaining = self.turn.remaining[:-1, 0].tolist()
-        gains = self.search.halves[0].gains[: marker_placements(remaining) + 1, 0].copy()
+        gains = self._gains[: marker_placements(remaining) + 1, 0].copy()
         return TurnGains(gains, self.turn.boxes.copy(), remaining, mirrored)
 
 
@@ -118,43 +123,45 @@ def _strides(shape: Sequence[int]) -> list[int]:
     return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
 
-def _rows(dtype: DTypeLike, *shape: int) -> NDArray[Any]:
-    return aligned_zeros(*shape, ROW_BYTES // 8).view(dtype)
+def _rows(*shape: int) -> Words:
+    return aligned_zeros(*shape, ROW_BYTES // 8).view(np.uint32)
 
 
-def _empty_turn(most_steps: Ints, dtype: np.dtype[Any]) -> Turn:
-    columns, states = len(most_steps), marker_placements(most_steps.tolist()) + 1
-    stops = aligned_zeros(states, LANES * dtype.itemsize // 8).view(dtype)
-    stops[0] = np.inf  # The first roll is forced.
+def _empty_turn(most_steps: Ints) -> Turn:
+    columns = len(most_steps)
     return Turn(
         anchors=np.zeros(LANES, np.uint32),
         remaining=np.zeros((columns, LANES), np.uint32),
         extents=np.zeros(columns, np.int64),
         bits=np.zeros(columns, np.int64),
         boxes=np.zeros(1 << columns - 1, np.int64),
-        stops=stops,
-        places=_rows(np.uint32, columns, most_steps.max() + 2, 2),
+        places=_rows(columns, most_steps.max() + 2, 2),
     )
 
 
-def _empty_sweep(sides: int, turn: Turn, gains: NDArray[Any]) -> Sweep:
-    columns, (chances, menus) = 2 * sides - 1, _odds(sides, gains.dtype)
+def _empty_sweep(turn: Turn, gains: NDArray[Any], stops: NDArray[Any]) -> Sweep:
+    columns, sides = len(turn.bits) - 1, len(turn.bits) // 2
+    chances, menus = _odds(sides, gains.dtype)
     line_code = np.zeros(len(MENUS), np.int64)
-    find_line_code(gains, turn.stops, line_code)
+    find_line_code(gains, stops, line_code)
     return Sweep(
+        lanes=gains.shape[1],
         first_lane=0,
-        gains=gains,
-        bust=_rows(gains.dtype),
-        room=_rows(f"i{gains.itemsize}", *turn.places.shape[:2]),
+        gains=gains.view(np.uint32),
+        spare=len(stops),
+        stops=stops.ctypes.data,
+        stop_bytes=stops.strides[0],
+        bust=_rows(),
+        room=_rows(*turn.places.shape[:2]),
         operands=np.zeros((columns, columns), np.int64),
         entries=np.zeros((columns, 5), np.int64),
         chances=chances,
         line_code=line_code[menus],
-        roll_code=find_roll_code(gains, turn.stops, (0,) * sides),
+        roll_code=find_roll_code(gains, stops, (0,) * sides),
     )
 
 
 @lru_cache(maxsize=4)
-def _odds(sides: int, dtype: np.dtype[Any]) -> tuple[NDArray[Any], Ints]:
+def _odds(sides: int, dtype: np.dtype[Any]) -> tuple[Words, Ints]:
     chances, menus = last_marker_odds(sides)
-    return chances.astype(dtype), menus
+    return chances.astype(dtype).view(np.uint32), menus

@@ -1,8 +1,9 @@
 """Lay out the turns of a batch of anchors, and look up what stopping leads to.
 
-The states with the same marked columns form a *box*, indexed by each marker's steps less one. The
-box fits the batch's largest anchor. In a lane with less room, a state past the top of a column
-is a copy of the state at the top, and a mask switches off the moves that would go nowhere.
+A state's *stop* is the value of the anchor that stopping there leads to. The states with the same
+marked columns form a *box*, indexed by each marker's steps less one. The box fits the batch's
+largest anchor. In a lane with less room, a state past the top of a column is a copy of the state
+at the top, and a mask switches off the moves that would go nowhere.
 """
 
 from typing import Any, NamedTuple
@@ -24,7 +25,6 @@ step = kernel_with(
 class Block(NamedTuple):
     """A block and those below it. Arrays by column have one more column, which is closed."""
 
-    values: NDArray[Any]
     outer: Ints  # By column: the remaining steps, where the whole block shares them.
     inner_strides: Ints  # By column: the stride among a block's anchors, or 0.
     outer_strides: Ints  # By column: the stride among the blocks, or 0.
@@ -43,7 +43,6 @@ class Turn(NamedTuple):
     extents: Ints  # By column: the most steps that any lane has left, but at least 1.
     bits: Ints  # By column: its bit, or 0 if it is closed.
     boxes: Ints  # By marker set: its first state.
-    stops: NDArray[Any]  # By state and lane: the value of the anchor that stopping leads to.
     # By column, steps taken, mirror image and lane: what those steps add to a value's place.
     # No steps add nothing, so ``places[0, 0]`` has the anchors' own.
     places: NDArray[np.uint32]
@@ -82,11 +81,14 @@ def is_top(turn: Turn, column: int, index: int) -> int:
 
 
 @step
-def _gather_box(block: Block, turn: Turn, a: int, b: int, c: int, needed: int, early: int) -> None:
+def _gather_box(
+    block: Block, turn: Turn, stops: NDArray[Any], marked: Any, needed: int, early: int
+) -> None:
     """Fill a box's stops, but for those that win in every lane. If `early`, only prefetch them."""
+    a, b, c = marked
     state = turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
     for lane in range(LANES):  # The first guess reads this state, even if it wins.
-        turn.stops[state, lane] = 0
+        stops[state, lane] = 0
     out_a, out_b, out_c = block.outer_strides[a], block.outer_strides[b], block.outer_strides[c]
     size_c, rows = turn.extents[c], turn.places.shape[1]
     for i in range(1, turn.extents[a] + 1):
@@ -98,17 +100,17 @@ def _gather_box(block: Block, turn: Turn, a: int, b: int, c: int, needed: int, e
                 below = np.uint64(i * out_a + j * out_b + k * out_c)
                 image, address = np.int64(block.mirrored[below]), block.addresses[below]
                 terms = image, in_a + image, in_b + image, 2 * (c * rows + k) + image
-                stops = turn.stops[np.uint64(state + k - 1)]
+                row = stops[np.uint64(state + k - 1)]
                 if early:
-                    prefetch(stops, address, turn.places, terms)
+                    prefetch(row, address, turn.places, terms)
                 else:
-                    gather(stops, address, turn.places, terms)
+                    gather(row, address, turn.places, terms)
             state += size_c
 
 
 @kernel
-def gather_stops(block: Block, turn: Turn, needed: int) -> None:
-    """Lay out the boxes, and fill `turn.stops`. The extra column is no marker."""
+def gather_stops(block: Block, turn: Turn, stops: NDArray[Any], needed: int) -> None:
+    """Lay out the boxes, and fill `stops` by state and lane. The extra column is no marker."""
     none, bits, extents = len(turn.bits) - 1, turn.bits, turn.extents
     states = 1
     for a in range(none):
@@ -118,4 +120,4 @@ def gather_stops(block: Block, turn: Turn, needed: int) -> None:
                     turn.boxes[bits[a] | bits[b] | bits[c]] = states
                     states += extents[a] * extents[b] * extents[c]
                     for early in (1, 0):
-                        _gather_box(block, turn, a, b, c, needed, early)
+                        _gather_box(block, turn, stops, (a, b, c), needed, early)

@@ -6,17 +6,21 @@ all the lanes in single precision, or half of them in double. Nothing here check
 
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numpy.typing import NDArray
 
 from lpgames.numerics.intrinsics import INT32, INT64, intrinsic, operation
 
 LANES = 16
 ROW_BYTES = 64
 WORDS = ir.VectorType(INT32, LANES)
+
+Words: TypeAlias = NDArray[np.uint32]
 
 
 def _row(builder: Any, rows: Any, row: Any) -> Any:

@@ -31,14 +31,16 @@ from lpgames.families.cant_stop.solve.sweep import Sweep, sweep_turn
 MOST_STEPS = 120
 _SLOPE_ERROR = 0.05  # About how far a neighbour's slope is off, as a share.
 _CURVATURE = 1 / 3  # A secant step leaves about this times the product of the last two residuals.
-_LEAST_SECANT = 200  # Over fewer units in the last place, a secant is mostly rounding.
+_ROUGH_ERROR = 1e-7  # About what rounding does to a rough sweep.
+_LEAST_ROUGH_RUN, _LEAST_FINE_RUN = 2e-5, 1e-13  # A shorter secant is mostly rounding.
 
 
 class Search(NamedTuple):
     """The search for a block's values. Step 0 is the one in hand, and step 1 the one before."""
 
-    rough: Sweep  # It is used only if it holds all the lanes.
-    halves: tuple[Sweep, Sweep]
+    values: NDArray[Any]  # By place.
+    stops: NDArray[Any]  # By state and lane.
+    sweeps: tuple[Sweep, Sweep, Sweep]  # The rough one, and the fine one's two halves.
     guesses: NDArray[Any]  # By step and lane: x, in the table's precision.
     errors: Floats  # By step and lane: G(x) - 1.
     slopes: Floats  # By anchor.
@@ -62,7 +64,8 @@ def _first_guess(block: Block, turn: Turn, search: Search, lane: int) -> None:
         in_a, in_b, in_c = subset & 1, subset >> 1 & 1, subset >> 2
         marked = in_a * turn.bits[a] | in_b * turn.bits[b] | in_c * turn.bits[c]
         if marked:
-            guess += (1 if (in_a + in_b + in_c) & 1 else -1) * turn.stops[turn.boxes[marked], lane]
+            sign = 1 if (in_a + in_b + in_c) & 1 else -1
+            guess += sign * search.stops[turn.boxes[marked], lane]
     search.guesses[0, lane] = search.guesses[1, lane] = max(guess, 1.0)
     search.errors[1, lane] = _SLOPE_ERROR
     stride = block.inner_strides[a] or block.inner_strides[b] or block.inner_strides[c]
@@ -74,11 +77,19 @@ def _measure(turn: Turn, search: Search, needed: int, count: int, roughly: bool)
     """Find the errors of the guesses in the first `count` lanes. Give the largest residual."""
     for lane in range(count, LANES):
         search.guesses[0, lane] = search.guesses[0, count - 1]
-    if roughly:
-        _sweep(turn, search.rough, search, needed)
-    else:
-        for half in range(1 + (count > LANES // 2)):
-            _sweep(turn, search.halves[half], search, needed)
+    for which in range(1) if roughly else range(1, 2 + (count > LANES // 2)):
+        sweep = search.sweeps[which]
+        guesses = search.guesses[0, sweep.first_lane :]
+        for lane in range(sweep.lanes):
+            if roughly:
+                sweep.bust.view(np.float32)[lane] = guesses[lane]
+            else:
+                sweep.bust.view(np.float64)[lane] = guesses[lane]
+        sweep_turn(turn, sweep, needed)
+        singles, doubles = sweep.gains[0].view(np.float32), sweep.gains[0].view(np.float64)
+        for lane in range(sweep.lanes):
+            gain = singles[lane] if roughly else doubles[lane]
+            search.errors[0, sweep.first_lane + lane] = gain - 1.0
     search.counts[0 if roughly else 1] += 1
     worst = 0.0
     for error in search.errors[0, :count]:
@@ -87,20 +98,11 @@ def _measure(turn: Turn, search: Search, needed: int, count: int, roughly: bool)
 
 
 @step
-def _sweep(turn: Turn, sweep: Sweep, search: Search, needed: int) -> None:
-    for lane in range(len(sweep.bust)):
-        sweep.bust[lane] = search.guesses[0, sweep.first_lane + lane]
-    sweep_turn(turn, sweep, needed)
-    for lane in range(len(sweep.bust)):
-        search.errors[0, sweep.first_lane + lane] = sweep.gains[0, lane] - 1.0
-
-
-@step
-def _improve(turn: Turn, search: Search, lane: int) -> float:
+def _improve(turn: Turn, search: Search, lane: int, least_run: float) -> float:
     """Take one step. Give about the residual that it will leave."""
     guesses, errors, anchor = search.guesses[:, lane], search.errors[:, lane], turn.anchors[lane]
     guess, run = np.float64(guesses[0]), np.float64(guesses[0]) - guesses[1]
-    if abs(run) > _LEAST_SECANT * np.finfo(guesses.dtype).eps:
+    if abs(run) > least_run:
         search.slopes[anchor] = (errors[0] - errors[1]) / run
     # G is convex and G(0) = 0, so at the root its slope is at least 1 / x.
     slope = min(max(search.slopes[anchor], 1 / guess), 1.0)
@@ -124,22 +126,23 @@ def sweep_block(block: Block, batches: Batches, turn: Turn, search: Search, aim:
         needed = lay_out_turn(block, turn)
         if needed <= 0:
             continue
-        gather_stops(block, turn, needed)
+        gather_stops(block, turn, search.stops, needed)
         for lane in range(count):
             if solving:
                 _first_guess(block, turn, search, lane)
             else:
-                search.guesses[0, lane] = block.values[turn.places[0, 0, 0, lane]]
-        roughly, residual = solving and len(search.rough.bust) == LANES, np.inf
+                search.guesses[0, lane] = search.values[turn.places[0, 0, 0, lane]]
+        roughly, least_run, residual = solving, _LEAST_ROUGH_RUN, np.inf
         for steps in range(1, MOST_STEPS + 1):
             residual = _measure(turn, search, needed, count, roughly)
             if not roughly and (residual <= aim or steps == MOST_STEPS):
                 break
             expected = 0.0
             for lane in range(count):
-                expected = max(expected, _improve(turn, search, lane))
-            roughly &= expected > aim and steps < MOST_STEPS // 2
+                expected = max(expected, _improve(turn, search, lane, least_run))
+            least_run = _LEAST_ROUGH_RUN if roughly else _LEAST_FINE_RUN
+            roughly &= expected > max(aim, _ROUGH_ERROR) and steps < MOST_STEPS // 2
         for lane in range(count if solving else 0):
-            block.values[turn.places[0, 0, 0, lane]] = search.guesses[0, lane]
+            search.values[turn.places[0, 0, 0, lane]] = search.guesses[0, lane]
         worst = max(worst, residual)
     return worst

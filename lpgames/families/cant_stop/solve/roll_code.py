@@ -66,7 +66,8 @@ class _Writer:
             if len(sums) == _RUNNING_SUMS:
                 total = builder.fadd(sums.pop(0), total, flags=["contract"])
             sums.append(total)
-        stop = builder.fpext(self.load(self.stops, stops), self.row)
+        convert = builder.fpext if self.row.element == ir.DoubleType() else builder.fptrunc
+        stop = convert(self.load(self.stops, stops), self.row)
         stopping = builder.fsub(self.load(self.row, bust), stop)
         best = self.better(reduce(builder.fadd, sums), stopping)
         builder.store(best, builder.inttoptr(state, self.row.as_pointer()), align=ROW_BYTES)

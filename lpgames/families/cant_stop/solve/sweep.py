@@ -6,24 +6,31 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lpgames.core.arrays import Ints
 from lpgames.families.cant_stop.solve.boxes import Turn, is_top, kernel, step
-from lpgames.families.cant_stop.solve.lanes import ROW_BYTES, copy_masked, copy_row
+from lpgames.families.cant_stop.solve.lanes import LANES, ROW_BYTES, Words, copy_masked, copy_row
 from lpgames.families.cant_stop.solve.roll_code import address_of, call
 
 
 class Sweep(NamedTuple):
-    """The numbers of a sweep over the lanes that one row holds."""
+    """The numbers of a sweep over the lanes that one row holds.
 
+    Only the code from `roll_code` does arithmetic on them. Here a row is just sixteen words, so
+    that the sweep is compiled once for all precisions.
+    """
+
+    lanes: int
     first_lane: int
-    gains: NDArray[Any]  # By state and lane. After the states come spare rows.
-    bust: NDArray[Any]  # By lane: the anchor's own value.
-    room: NDArray[Any]  # By column, steps taken and lane: all ones if it can take another, or 0.
+    gains: Words  # By state. After the states come spare rows.
+    spare: int  # The first spare row.
+    stops: int  # The address of the first lane's stop in state 0.
+    stop_bytes: int  # From there to the next state's.
+    bust: Words  # The anchors' own values.
+    room: Words  # By column and steps taken: all ones in the lanes that can take another, or 0.
     operands: Ints  # Columns s and t offer two rows of `gains`: at bytes [s, t] and [t, s].
     entries: Ints  # By open column: how a third marker there enters its box.
-    chances: NDArray[Any]  # From `last_marker_odds`.
+    chances: Words  # From `last_marker_odds`.
     line_code: Ints  # For each of its menus, the function from `find_line_code`.
     roll_code: int  # From `find_roll_code`.
 
@@ -48,11 +55,9 @@ def _ahead(turn: Turn, column: int, index: int, steps: int) -> Any:
 
 
 @step
-def _addresses(turn: Turn, sweep: Sweep, state: int) -> tuple[int, int]:
+def _addresses(sweep: Sweep, state: int) -> tuple[int, int]:
     """Find a state's gains and its stops."""
-    row = np.uint64(state)
-    first_stop = sweep.first_lane * turn.stops.itemsize
-    return address_of(sweep.gains[row]), address_of(turn.stops[row]) + first_stop
+    return address_of(sweep.gains) + state * ROW_BYTES, sweep.stops + state * sweep.stop_bytes
 
 
 @step
@@ -71,7 +76,7 @@ def _sweep_three_markers(turn: Turn, sweep: Sweep, a: int, b: int, c: int, neede
                 copy_row(sweep.gains, state - k, sweep.bust, 0)
             if won < size_c:
                 tops = np.uint64(i == 0), np.uint64(j == 0)
-                line = (*_addresses(turn, sweep, state), won, size_c)
+                line = (*_addresses(sweep, state), won, size_c)
                 masks = top_a - i * ROW_BYTES, top_b - j * ROW_BYTES, top_c
                 ahead = min(i, 1) * up_a, min(i, 2) * up_a, min(j, 1) * up_b, min(j, 2) * up_b
                 call(codes[tops], (*line, bust, address_of(chances[tops]), *masks, *ahead))
@@ -79,12 +84,12 @@ def _sweep_three_markers(turn: Turn, sweep: Sweep, a: int, b: int, c: int, neede
 
 
 @step
-def _keep(turn: Turn, sweep: Sweep, slot: int, state: int, room: int, other_room: int) -> Any:
+def _keep(sweep: Sweep, slot: int, state: int, room: int, other_room: int) -> Any:
     """Copy a state's gain to a spare row, for the lanes with room. Give that row.
 
     The spare row with a column's number is for playing that column alone.
     """
-    row = len(turn.stops) + slot
+    row = sweep.spare + slot
     copy_masked(sweep.gains, row, state, sweep.room, room, other_room)
     return row
 
@@ -97,22 +102,22 @@ def _offer(sweep: Sweep, s: int, t: int, first: int, second: int) -> None:
 
 
 @step
-def _move(turn: Turn, sweep: Sweep, s: int, t: int, state: int, rooms: Any, fresh: Any) -> None:
+def _move(sweep: Sweep, s: int, t: int, state: int, rooms: Any, fresh: Any) -> None:
     """Offer the move to `state`. Every lane can make one that is `fresh`: in a new, open column."""
     if not fresh:
-        state = _keep(turn, sweep, (s + 1) * len(turn.bits) + t, state, rooms[0], rooms[1])
+        state = _keep(sweep, (s + 1) * len(sweep.room) + t, state, rooms[0], rooms[1])
     _offer(sweep, s, t, state, state)
 
 
 @step
 def _prepare_two_markers(turn: Turn, sweep: Sweep, a: int, b: int) -> Any:
     """Fill `sweep.entries`, and count them. At first, a pair offers one of its columns alone."""
-    columns, alone, count = len(turn.bits) - 1, len(turn.stops), 0
+    columns, alone, count = len(turn.bits) - 1, sweep.spare, 0
     for c in range(columns):
         for s in range(columns):
             sweep.operands[c, s] = (alone + s) * ROW_BYTES
         if not turn.bits[c]:
-            _keep(turn, sweep, c, 0, _room(sweep, c, -1), _room(sweep, c, -1))
+            _keep(sweep, c, 0, _room(sweep, c, -1), _room(sweep, c, -1))
         elif c != a and c != b:
             entry = sweep.entries[count]
             entry[0], entry[1] = c, turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
@@ -131,17 +136,17 @@ def _offer_with_two(turn: Turn, sweep: Sweep, a: int, b: int, i: int, j: int, co
         c, stride_a, stride_b = entry[0], entry[2], entry[3]
         state = entry[1] + i * stride_a + j * stride_b
         twice, with_a, with_b = state + entry[4], state + up_a * stride_a, state + up_b * stride_b
-        copy_row(sweep.gains, len(turn.stops) + c, sweep.gains, state)
+        copy_row(sweep.gains, sweep.spare + c, sweep.gains, state)
         _offer(sweep, c, c, twice, twice)
         _offer(sweep, a, c, with_a, with_a)
         _offer(sweep, b, c, with_b, with_b)
     state = turn.boxes[turn.bits[a] | turn.bits[b]] + i * size_b + j
     if count < len(turn.bits) - 3:  # Beside a closed column, a marked one is played alone.
-        _keep(turn, sweep, a, state + up_a * size_b, room_a, room_a)
-        _keep(turn, sweep, b, state + up_b, room_b, room_b)
-    _move(turn, sweep, a, a, state + _ahead(turn, a, i, 2) * size_b, (room_a, room_a), 0)
-    _move(turn, sweep, b, b, state + _ahead(turn, b, j, 2), (room_b, room_b), 0)
-    _move(turn, sweep, a, b, state + up_a * size_b + up_b, (room_a, room_b), 0)
+        _keep(sweep, a, state + up_a * size_b, room_a, room_a)
+        _keep(sweep, b, state + up_b, room_b, room_b)
+    _move(sweep, a, a, state + _ahead(turn, a, i, 2) * size_b, (room_a, room_a), 0)
+    _move(sweep, b, b, state + _ahead(turn, b, j, 2), (room_b, room_b), 0)
+    _move(sweep, a, b, state + up_a * size_b + up_b, (room_a, room_b), 0)
 
 
 @step
@@ -152,25 +157,25 @@ def _offer_with_one(turn: Turn, sweep: Sweep, a: int, i: int) -> None:
         marked, room = bits[a] | bits[b], _room(sweep, b, -1)
         if b == a:
             state = turn.boxes[marked] + i + _ahead(turn, a, i, 2)
-            _move(turn, sweep, a, a, state, (room_a, room_a), 0)
+            _move(sweep, a, a, state, (room_a, room_a), 0)
             continue
         stride, twice = _stride(turn, a, b, none), _ahead(turn, b, 0, 1) * _stride(turn, b, a, none)
         entry = turn.boxes[marked] + i * stride
-        _move(turn, sweep, b, b, entry + twice, (room, room), bits[b])
+        _move(sweep, b, b, entry + twice, (room, room), bits[b])
         if a < none:
             state = entry + _ahead(turn, a, i, 1) * stride
-            _move(turn, sweep, a, b, state, (room_a, room_a), bits[b])
+            _move(sweep, a, b, state, (room_a, room_a), bits[b])
         for c in range(b):
             if c != a:
                 entry = turn.boxes[np.uint64(marked | bits[c])] + i * _stride(turn, a, b, c)
-                _move(turn, sweep, c, b, entry, (room, room), bits[b] | bits[c])
+                _move(sweep, c, b, entry, (room, room), bits[b] | bits[c])
 
 
 @step
-def _roll(turn: Turn, sweep: Sweep, state: int) -> None:
+def _roll(sweep: Sweep, state: int) -> None:
     """Find a state's gain from the moves on offer."""
     rows, operands = address_of(sweep.gains), address_of(sweep.operands)
-    call(sweep.roll_code, (*_addresses(turn, sweep, state), address_of(sweep.bust), rows, operands))
+    call(sweep.roll_code, (*_addresses(sweep, state), address_of(sweep.bust), rows, operands))
 
 
 @step
@@ -181,7 +186,7 @@ def _sweep_two_markers(turn: Turn, sweep: Sweep, a: int, b: int, needed: int) ->
             state = turn.boxes[turn.bits[a] | turn.bits[b]] + i * turn.extents[b] + j
             if is_top(turn, a, i) + is_top(turn, b, j) < needed:
                 _offer_with_two(turn, sweep, a, b, i, j, count)
-                _roll(turn, sweep, state)
+                _roll(sweep, state)
             else:
                 copy_row(sweep.gains, state, sweep.bust, 0)
 
@@ -191,10 +196,10 @@ def sweep_turn(turn: Turn, sweep: Sweep, needed: int) -> None:
     """Find every state's gain, given `sweep.bust`. Boxes with more markers come first."""
     columns, bits = len(turn.bits) - 1, turn.bits
     for column in range(columns + 1):
-        left = turn.remaining[column, sweep.first_lane :]
-        for steps in range(turn.extents[column] + 1):
-            for lane in range(len(sweep.bust)):
-                sweep.room[column, steps, lane] = -(steps < left[lane])
+        for word in range(LANES):
+            left = turn.remaining[column, sweep.first_lane + word * sweep.lanes // LANES]
+            for steps in range(turn.extents[column] + 1):
+                sweep.room[column, steps, word] = -(steps < left)
     for a in range(columns):
         for b in range(a + 1, columns):
             if bits[a] and bits[b]:
@@ -208,4 +213,4 @@ def sweep_turn(turn: Turn, sweep: Sweep, needed: int) -> None:
                 copy_row(sweep.gains, turn.boxes[bits[a]] + i, sweep.bust, 0)
             elif bits[a] or a == columns:
                 _offer_with_one(turn, sweep, a, i)
-                _roll(turn, sweep, turn.boxes[bits[a]] + i)
+                _roll(sweep, turn.boxes[bits[a]] + i)
