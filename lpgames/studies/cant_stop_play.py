@@ -1,6 +1,8 @@
-"""The fitted policy of Can't Stop: its openings, its rivals, and what it loses in endgames."""
+"""The fitted policy of Can't Stop: its openings, its rivals, and what it loses to exact play."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,11 +11,13 @@ from lpgames.api.advise import advise
 from lpgames.api.evaluate import evaluate
 from lpgames.api.solve import solve
 from lpgames.catalog.cant_stop import CantStop
-from lpgames.catalog.cant_stop_moves import Position, rolls
+from lpgames.catalog.cant_stop_moves import ROLL, STOP, Position, rolls
 from lpgames.catalog.rule_of_28 import RuleOf28
 from lpgames.core.assessments import Evaluation
 from lpgames.families.cant_stop.solve.fitted.policy import FittedPolicy
 from lpgames.families.cant_stop.solve.fitted.samples import HEIGHTS, is_held_out
+from lpgames.families.cant_stop.verify.policies import policy_values
+from lpgames.solution import Solution
 from lpgames.studies.report import Report
 
 if TYPE_CHECKING:
@@ -25,37 +29,59 @@ _DRAWS = 2000
 
 
 class Endgame(NamedTuple):
-    """A kind of position.
+    """A kind of solitaire position.
 
     Attributes
     ----------
     most
         The most steps that remain in each column. Each has that many, or one fewer.
     closed
-        How many columns each player has closed, at random.
+        How many columns are closed, at random.
     untouched
         How many others are at their full height.
     """
 
     most: tuple[int, ...]
-    closed: tuple[int, ...] = (0,)
+    closed: int = 0
     untouched: int = 0
 
 
 ENDGAMES = {
     "every column near its top": Endgame((2,) * 11),
-    "one column closed": Endgame((3,) * 11, (1,)),
-    "two columns closed": Endgame((3,) * 11, (2,)),
+    "one column closed": Endgame((3,) * 11, 1),
+    "two columns closed": Endgame((3,) * 11, 2),
     "outer columns near, middle far": Endgame((1, 1, 2, 3, 6, 8, 7, 3, 2, 1, 1)),
     "middle columns near, outer far": Endgame((3, 5, 4, 1, 1, 1, 1, 1, 4, 5, 3)),
     "one side near, the other far": Endgame((1, 1, 1, 1, 1, 1, 6, 5, 5, 4, 3)),
-    "three columns untouched": Endgame((2,) * 11, (1,), 3),
-    "two closed, the middle far": Endgame((2, 2, 2, 4, 6, 7, 6, 4, 2, 2, 2), (2,)),
-    "duel, two columns each": Endgame((2,) * 11, (2, 2)),
-    "duel, two columns to one": Endgame((1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1), (2, 1)),
-    "duel, one column to two": Endgame((1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1), (1, 2)),
-    "duel, one column each": Endgame((1,) * 11, (1, 1)),
+    "three columns untouched": Endgame((2,) * 11, 1, 3),
+    "two closed, the middle far": Endgame((2, 2, 2, 4, 6, 7, 6, 4, 2, 2, 2), 2),
 }
+
+_SHORTEST = CantStop(length=1, step=0, players=2)
+DUELS = {
+    "the whole board with columns of one step": (_SHORTEST, "start/start"),
+    "no columns to two": (
+        DUEL,
+        "2:2,3:4,4:6,5:7,7:12,9:7,10:5,11:4,12:2/2:2,3:4,4:6,5:8,6:11,7:12,8:11,9:8,10:6,11:4,12:2",
+    ),
+    "one column each": (
+        DUEL,
+        "2:2,3:4,4:6,5:7,7:13,8:9,9:8,10:6,11:4,12:2/2:2,3:4,4:6,5:8,6:11,8:10,9:8,10:6,11:4,12:2",
+    ),
+    "one column to two": (
+        DUEL,
+        "2:2,3:4,4:4,5:7,8:11,9:8,10:6,11:3,12:2/2:2,3:4,4:6,5:8,6:11,7:13,9:8,10:6,11:4,12:2",
+    ),
+    "two columns to one": (
+        DUEL,
+        "2:2,3:4,4:5,5:7,6:11,7:13,9:7,10:4,11:4,12:2/2:2,3:4,4:6,5:8,8:11,9:8,10:6,11:4,12:2",
+    ),
+    "two columns each": (
+        DUEL,
+        "2:2,3:3,4:5,5:9,7:13,9:7,10:6,11:3,12:2/2:2,3:4,4:6,6:11,8:11,9:8,10:6,11:4,12:2",
+    ),
+}
+"""The one whole board with six-sided dice that is solved in minutes, and endgames that are too."""
 
 
 def opening_table() -> "pd.DataFrame":
@@ -79,14 +105,14 @@ def opening_table() -> "pd.DataFrame":
     return pd.DataFrame(rows)
 
 
-def policy_table(games: int = 400) -> "pd.DataFrame":
+def policy_table(games: int = 200) -> "pd.DataFrame":
     """Value the policies alone, and `fitted` against the others from each seat."""
     import pandas as pd
 
     rows = []
     for game, policy, played in (
         (ALONE, "fitted", 5 * games),
-        (ALONE, "rule-of-28", 1000 * games),
+        (ALONE, "rule-of-28", 2000 * games),
         (CantStop(length=1), "fitted", 2 * games),
     ):
         label = "turns" if game == ALONE else "turns at length 1"
@@ -122,16 +148,13 @@ def _row(
 
 def held_out_positions(kind: Endgame, seed: int) -> Iterator[Position]:
     """Draw positions of a kind that training leaves out."""
-    random, players = np.random.default_rng(seed), len(kind.closed)
-    seen: set[Position] = set()
+    random, seen = np.random.default_rng(seed), set()
     for _ in range(_DRAWS):
-        steps = np.maximum(kind.most - random.integers(2, size=(players, len(HEIGHTS))), 1)
-        columns = iter(random.permutation(len(HEIGHTS)))
-        for player, closed in enumerate(kind.closed):
-            for _, column in zip(range(closed), columns, strict=False):
-                steps[:, column] = HEIGHTS[column] * (np.arange(players) != player)
-        for _, column in zip(range(kind.untouched), columns, strict=False):
-            steps[:, column] = HEIGHTS[column]
+        steps = np.maximum(kind.most - random.integers(2, size=(1, len(HEIGHTS))), 1)
+        closed, untouched, _ = np.split(
+            random.permutation(len(HEIGHTS)), [kind.closed, kind.closed + kind.untouched]
+        )
+        steps[:, closed], steps[:, untouched] = 0, HEIGHTS[untouched]
         start = Position(tuple(map(tuple, (HEIGHTS - steps).tolist())))
         if is_held_out(steps) and start not in seen:
             seen.add(start)
@@ -139,32 +162,75 @@ def held_out_positions(kind: Endgame, seed: int) -> Iterator[Position]:
 
 
 def endgame_table(
-    kinds: Iterable[str] = tuple(ENDGAMES), each: int = 2, games: int = 1000
+    kinds: Iterable[str] = tuple(ENDGAMES), each: int = 2, games: int = 500
 ) -> "pd.DataFrame":
-    """Hold `fitted` to the exact solver. In a duel it moves first, against optimal play."""
+    """Hold `fitted` to the exact solver in solitaire."""
     import pandas as pd
 
     rows = []
     for kind in kinds:
-        game = ALONE if len(ENDGAMES[kind].closed) == 1 else DUEL
-        positions = held_out_positions(ENDGAMES[kind], list(ENDGAMES).index(kind))
-        for _, start in zip(range(each), positions, strict=False):
-            solution = solve(game, position=start)
-            exact, sign = solution.values[0], 1 if game.minimizes else -1
-            policies = ["fitted", *solution.policy[1:]]
-            played = evaluate(game, policies, position=start, games=games)
+        for start in islice(held_out_positions(ENDGAMES[kind], list(ENDGAMES).index(kind)), each):
+            exact = solve(ALONE, position=start).values[0]
+            played = evaluate(ALONE, "fitted", position=start, games=games)
             figures = {
                 "exact": exact,
-                "error of the estimate": 1 + sign * FittedPolicy(game).turn(start).roll(()) - exact,
-                "loss": sign * (played.values[0] - exact),
+                "error of the estimate": 1 + FittedPolicy(ALONE).turn(start).roll(()) - exact,
+                "loss": played.values[0] - exact,
                 "standard error": played.standard_error,
             }
-            rows.append({"kind": kind, "position": game.state_name(start)} | _rounded(figures))
+            rows.append({"kind": kind, "position": ALONE.state_name(start)} | _rounded(figures))
     return pd.DataFrame(rows)
 
 
-def _rounded(figures: dict[str, Any]) -> dict[str, float]:
-    return {name: round(float(figure), 4) + 0.0 for name, figure in figures.items()}
+def duel_table(duels: Mapping[str, tuple[CantStop, str]] = DUELS) -> "pd.DataFrame":
+    """Play `fitted` from each seat against the exact solver, through every line of play."""
+    import pandas as pd
+
+    rows = []
+    for kind, (game, position) in duels.items():
+        start = game.parse_position(position)
+        solution = solve(game, position=start)
+        for seat in range(game.players):
+            figures = _rounded(_against_exact_play(game, start, solution, seat), 6)
+            rows.append({"kind": kind, "position": position, "seat": seat + 1} | figures)
+    return pd.DataFrame(rows)
+
+
+def _against_exact_play(
+    game: CantStop, start: Position, solution: Solution, seat: int
+) -> dict[str, float]:
+    """Measure the loss of `fitted` in one seat, and the errors of its values at every decision."""
+    policy, errors, values = FittedPolicy(game), [], solution.state_values
+    assert values is not None
+
+    def own(first_players_chance: float) -> float:
+        return abs(seat - first_players_chance)
+
+    def choose(state: Position) -> list[float]:
+        if state.player == seat:
+            estimates, chosen = policy.action_values(state), policy(state)
+            errors.append(
+                max(abs(v - own(values[game.play(state, a)])) for a, v in estimates.items())
+            )
+        else:
+            [chosen] = solution.policy[state.player][state]
+        return [action == chosen for action in state.moves or (STOP, ROLL)]
+
+    played, exact = own(policy_values(game, start, choose)[0]), own(solution.values[0])
+    low, high = sorted(map(own, solution.summary()["bounds"]))
+    return {
+        "exact": exact,
+        "loss": exact - played,
+        "loss from": low - played,
+        "loss to": high - played,
+        "decisions": len(errors),
+        "mean error of a value": fmean(errors),
+        "largest error of a value": max(errors),
+    }
+
+
+def _rounded(figures: dict[str, Any], digits: int = 4) -> dict[str, float]:
+    return {name: round(figure, digits) + 0 for name, figure in figures.items()}
 
 
 REPORTS = [
@@ -181,8 +247,14 @@ REPORTS = [
     ),
     Report(
         "cant-stop-endgames.csv",
-        "What the fitted policy loses to exact play, in endgames that it was not fitted to.",
+        "What the fitted policy loses to exact play, in solitaire endgames that it never saw.",
         endgame_table,
         long_run="about two minutes",
+    ),
+    Report(
+        "cant-stop-duels.csv",
+        "The same in small duels, through every line of play, with the errors of its values.",
+        duel_table,
+        long_run="about four minutes",
     ),
 ]

@@ -190,6 +190,31 @@ def test_a_held_out_endgame_is_as_reported():
     assert abs(found["loss"]) < 0.005
 
 
+def test_the_reports_bear_out_what_advice_quotes():
+    policies = pd.read_csv(REPORTS / "cant-stop-policies.csv").query("policy == 'fitted'")
+    alone, mirror = policies.iloc[0], policies.iloc[-1]
+    assert alone["95% to"] <= 6.725
+    for players, row in ((1, alone), (2, mirror)):
+        spread = row["standard error"] * row["games"] ** 0.5
+        assert advising.FITTED_ERRORS[players][0] == pytest.approx(spread, rel=0.15)
+    for name in ("endgames", "duels"):
+        assert pd.read_csv(REPORTS / f"cant-stop-{name}.csv")["loss"].abs().max() <= 0.005
+
+
+def test_a_duel_is_reported_with_the_loss_of_the_policy_in_its_seat(monkeypatch):
+    start = position([1, 1, 1, 0, 0, 13, 11, 1, 1, 2, 1], [1, 1, 1, 9, 11, 0, 0, 1, 1, 1, 1])
+
+    def timid(state):
+        return state.moves[-1] if state.moves else "stop"
+
+    monkeypatch.setattr(FittedPolicy, "__call__", lambda self, state: timid(state))
+    first, second = cant_stop_play.duel_table({"": (DUEL, DUEL.state_name(start))}).itertuples()
+    played = lpgames.evaluate(DUEL, [timid, "optimal"], position=start)
+    assert first.loss == pytest.approx(first.exact - played.values[0], abs=2e-6)
+    assert first.loss > 1e-3
+    assert first.exact + second.exact == pytest.approx(1, abs=2e-6)
+
+
 def test_the_policies_meet_in_a_match(cli):
     board = ("-p", "players=2", "-p", "length=1", "-p", "step=1", "--json")
     assert cli("match", "cant-stop", "fitted", "uniform", "--games", "20", *board).json["wins"] > 14
@@ -231,7 +256,7 @@ def test_damaged_weights_are_named(tmp_path, damage):
 def test_the_command_refits_from_its_seed_and_never_to_a_held_out_board(cli, tmp_path, monkeypatch):
     pytest.importorskip("sklearn")
     small = {"ROUNDS": {1: (15, 15), 2: (10, 10)}, "_PRIOR_BOARDS": 300, "_EXACT_TABLES": 1}
-    for name, value in (small | {"_EPOCHS": 1, "_LAST_EPOCHS": 1}).items():
+    for name, value in (small | {"_TYPICAL_BOARDS": 50, "_EPOCHS": 1, "_LAST_EPOCHS": 1}).items():
         monkeypatch.setattr(training, name, value)
     monkeypatch.setattr(samples, "_TABLE_BOARDS", 4)
 

@@ -98,7 +98,7 @@ def test_an_endgame_in_doubt_is_played_exactly():
         assert values[policy(state)] == pytest.approx(max(values.values()), abs=1e-5)
         estimates = policy.action_values(state)
         worst = max(worst, *(abs(estimates[action] - values[action]) for action in values))
-    assert worst < 0.11  # Advice quotes about 0.1.
+    assert worst < 0.03  # As advice quotes.
 
 
 def test_advice_does_not_wait_minutes_for_the_exact_solver():

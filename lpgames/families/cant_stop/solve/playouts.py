@@ -2,17 +2,15 @@
 
 import math
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lpgames.catalog.cant_stop import CantStop
 from lpgames.catalog.cant_stop_moves import MARKERS, Markers
 from lpgames.catalog.rule_of_28 import RuleOf28
+from lpgames.core.arrays import Ints
 from lpgames.core.compiled import kernel_with
-
-Integers: TypeAlias = NDArray[np.int64]
 
 _CEILING_GAMES = 2000
 _CEILING_ROLLS = 10_000_000
@@ -21,8 +19,8 @@ kernel = kernel_with(_nrt=False)
 
 
 class _Rule(NamedTuple):
-    progress: Integers
-    move: Integers
+    progress: Ints
+    move: Ints
     marker: int
     odds: int
     evens: int
@@ -41,7 +39,7 @@ def play_rule(
     games: int,
     seed: int | None,
     most_rolls: int,
-) -> Integers:
+) -> Ints:
     """Count the turns of each game from the anchor `top`, where `markers` are out to roll again.
 
     Stop short after `most_rolls` in all.
@@ -79,10 +77,10 @@ def value_ceiling(game: CantStop, top: tuple[int, ...]) -> float:
 @kernel
 def _play(
     rule: _Rule,
-    splits: Integers,
-    board: Integers,
+    splits: Ints,
+    board: Ints,
     columns_to_win: int,
-    turns: Integers,
+    turns: Ints,
     seed: int,
     most_rolls: int,
 ) -> int:
@@ -100,9 +98,7 @@ def _play(
 
 
 @kernel
-def _play_turn(
-    rule: _Rule, splits: Integers, banked: Integers, left: Integers, columns_to_win: int
-) -> int:
+def _play_turn(rule: _Rule, splits: Ints, banked: Ints, left: Ints, columns_to_win: int) -> int:
     """Play a turn, and bank it unless it busts. Give the number of rolls."""
     markers, rolls, closed = 0, 0, _closed(left)
     for column in range(len(left)):
@@ -127,7 +123,7 @@ def _play_turn(
 
 @kernel
 def _best_move(
-    rule: _Rule, roll: Integers, banked: Integers, left: Integers, markers: int, luck: int
+    rule: _Rule, roll: Ints, banked: Ints, left: Ints, markers: int, luck: int
 ) -> tuple[int, int]:
     """Give the move's two columns, with -1 for none."""
     best = (-(1 << 62), -1, -1)
@@ -162,7 +158,7 @@ def _with_tie_break(rule: _Rule, score: int, first: int, second: int, luck: int)
 
 
 @kernel
-def _turn_score(rule: _Rule, banked: Integers, left: Integers) -> int:
+def _turn_score(rule: _Rule, banked: Ints, left: Ints) -> int:
     score, middle = 0, len(left) // 2
     odds = evens = highs = lows = True
     for column in range(len(left)):
@@ -176,7 +172,7 @@ def _turn_score(rule: _Rule, banked: Integers, left: Integers) -> int:
 
 
 @kernel
-def _closed(left: Integers) -> int:
+def _closed(left: Ints) -> int:
     count = 0
     for steps in left:
         count += steps == 0
@@ -184,6 +180,6 @@ def _closed(left: Integers) -> int:
 
 
 @kernel
-def _copy(source: Integers, target: Integers) -> None:
+def _copy(source: Ints, target: Ints) -> None:
     for column in range(len(source)):
         target[column] = source[column]

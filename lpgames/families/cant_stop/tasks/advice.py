@@ -28,15 +28,15 @@ GAMES_ALONE = 20_000
 GAMES_WITH_RIVALS = 400
 MOST_SECONDS_IF_FITTED, MOST_SECONDS_OTHERWISE = 10, 120
 FITTED_ERRORS = {
-    1: (0.015, "Its errors were measured to add up to about {} turns over a game."),
-    2: (0.023, "Its errors were measured at about {} over a game, and 0.1 in an odd endgame."),
+    1: (0.014, "Its errors were measured to add up to about {} turns over a game."),
+    2: (0.013, "Its errors were measured at about {} over a game, and 0.03 in an odd endgame."),
 }
 """By the number of players: the standard deviation of a game's summed residuals.
 
 Each is a standard error in reports/cant-stop-policies.csv, times the root of its games.
 """
 
-FITTED_NOISE_ALONE, FITTED_NOISE_WITH_RIVALS = 0.01, 0.007
+FITTED_NOISE_ALONE, FITTED_NOISE_WITH_RIVALS = 0.005, 0.002
 """The error of one action's lead over another, of which most cancels between the two.
 
 In self-play, 19 leads in 20 move by less if the network is read without its mirror image.

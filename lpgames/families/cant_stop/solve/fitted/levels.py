@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from lpgames.catalog.cant_stop_moves import MARKERS
-from lpgames.core.arrays import Floats, Ints
+from lpgames.core.arrays import Array, Floats
 from lpgames.families.cant_stop.solve.fitted.slots import (
     CERTAIN,
     CHANCE_BITS,
@@ -24,7 +24,7 @@ from lpgames.families.cant_stop.solve.fitted.slots import (
     roll_tables,
 )
 
-States: TypeAlias = tuple[Ints, Ints, Ints]
+States: TypeAlias = tuple[Array, Array, Array]
 
 _MOST_STATES = 500  # More at once would outgrow the cache.
 
@@ -33,10 +33,10 @@ class Level(NamedTuple):
     """States that have taken as many steps, and that all have a marker in hand or all have none."""
 
     steps: int
-    places: Ints
-    options: Ints  # By the order of its two steps, option and state: the place that it leads to.
-    offers: Ints  # Rows of three options, among which a roll lets the player choose.
-    ways: Ints  # By offer and state.
+    places: Array
+    options: Array  # By the order of its two steps, option and state: the place that it leads to.
+    offers: Array  # Rows of three options, among which a roll lets the player choose.
+    ways: Array  # By offer and state.
 
 
 def list_levels(slots: Slots) -> list[Level]:
@@ -71,23 +71,23 @@ def sweep(levels: list[Level], stops: Singles, bust: float) -> tuple[Floats, flo
     return rolling, 1 - int(chance[0]) / CERTAIN
 
 
-def _with_a_marker(slots: Slots, states: States) -> tuple[Ints, Ints, Ints]:
+def _with_a_marker(slots: Slots, states: States) -> tuple[Array, Array, Array]:
     """Take two columns in either order, since the first may use up the marker."""
     rows = roll_tables().spare.astype(np.int64)
     pairs = _distinct(rows[:, :3])
     low, high = np.divmod(pairs, COLUMNS)
-    narrow = Slots(*(array.astype(np.int32) for array in slots))
+    narrow = Slots._make(array.astype(np.int32) for array in slots)
     once = _advance(narrow, states, np.arange(COLUMNS))
     after = np.array([place(*_advance(narrow, once, column)) for column in range(COLUMNS)])
     ways = np.broadcast_to(rows[:, 3:], (len(rows), len(states[0])))
     return after[[low, high], [high, low]], pairs.searchsorted(rows[:, :3]), ways
 
 
-def _distinct(numbers: Ints) -> Ints:
+def _distinct(numbers: Array) -> Array:
     return np.flatnonzero(np.bincount(numbers.ravel()))  # `np.unique` would import `numpy.ma`.
 
 
-def _advance(slots: Slots, states: States, columns: Ints | int) -> States:
+def _advance(slots: Slots, states: States, columns: Array | int) -> States:
     """Take a step in each of some columns, where it has room and a marker."""
     column = np.reshape(columns, (-1, 1))
     marked = [slots.column.take(slot) == column for slot in states]
@@ -96,10 +96,12 @@ def _advance(slots: Slots, states: States, columns: Ints | int) -> States:
     return np.minimum(x, y), x.clip(y, z), np.maximum(x, z)
 
 
-def _with_none(slots: Slots, states: States) -> tuple[Ints, Ints, Ints]:
+def _with_none(slots: Slots, states: States) -> tuple[Array, Array, Array]:
     """Advance the markers. A state's place is a sum of one term for each."""
     moves, offers, ways = _offers_with_none()
-    later = np.array([np.arange(len(slots.ahead)), slots.ahead, slots.ahead[slots.ahead]], np.int32)
+    later: Array = np.array(
+        [np.arange(len(slots.ahead)), slots.ahead, slots.ahead[slots.ahead]], np.int32
+    )
     options = np.zeros((1, len(moves), len(states[0])), np.int32)
     for marker, slot in enumerate(states):
         terms = place(*(later * (other == marker) for other in range(MARKERS)))
@@ -109,7 +111,7 @@ def _with_none(slots: Slots, states: States) -> tuple[Ints, Ints, Ints]:
 
 
 @cache
-def _offers_with_none() -> tuple[Ints, Ints, Ints]:
+def _offers_with_none() -> tuple[Array, Array, Array]:
     """Give each option's two markers, all offers, and their ways by the three marked columns."""
     rows = roll_tables().last.reshape(COLUMNS**3, -1, 4)
     triple, row = rows[..., 3].nonzero()

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lpgames.catalog.cant_stop_moves import MARKERS, Markers, pairings, rolls
-from lpgames.core.arrays import Ints
+from lpgames.core.arrays import Array, Ints
 
 Singles: TypeAlias = NDArray[np.float32]
-Whole = TypeVar("Whole", int, Ints)
+Whole = TypeVar("Whole", int, Array)
 
 SIDES, COLUMNS = 6, 11
 WAYS = SIDES**4
@@ -84,7 +84,8 @@ def lay_out(remaining: Ints) -> Slots:
 
 def place(x: Whole, y: Whole, z: Whole) -> Whole:
     """Give a state's index. Indices with two slots in one column go unused."""
-    return z * (z + 1) * (z + 2) // 6 + y * (y + 1) // 2 + x
+    index: Whole = z * (z + 1) * (z + 2) // 6 + y * (y + 1) // 2 + x
+    return index
 
 
 def place_of(slots: Slots, markers: Markers) -> int:

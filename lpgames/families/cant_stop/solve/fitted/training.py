@@ -36,13 +36,13 @@ ROUNDS = {
 """The boards that each round plays, by the number of players."""
 
 _ROUNDS_KEPT = 3
-_EXACT_TABLES, _PRIOR_BOARDS = 6, 15_000
+_EXACT_TABLES, _PRIOR_BOARDS, _TYPICAL_BOARDS = 6, 15_000, 2000
 _RATES = (5e-3, 2.5e-3, 1e-3, 2e-4)
 _LAST_RATES = (5e-3, 3.5e-3, 2.5e-3, 1.6e-3, 1e-3, 6e-4, 3e-4, 1e-4, 2e-5)
 _EPOCHS, _LAST_EPOCHS = 6, 20
 _DECAY = 3e-4
 _OWN_SCALE = 0.3  # Of the inputs that belong to one column, so that the shared ones are preferred.
-_WIDE = 0.1
+_WIDE = 0.1  # The variance above which a direction of the inputs is shrunk.
 
 
 def fit(folder: Path, seed: int) -> Iterator[Path]:
@@ -136,7 +136,8 @@ class _Learner:
 
         self._players = players
         features = _column_features(players)
-        typical = _inputs(features, np.array([random_board(players, random) for _ in range(2000)]))
+        boards = np.array([random_board(players, random) for _ in range(_TYPICAL_BOARDS)])
+        typical = _inputs(features, boards)
         # The inputs are strongly correlated. Shrinking their widest directions speeds learning.
         variances, axes = np.linalg.eigh(np.cov(typical.T))
         whitening = axes * 1.5 / np.sqrt(1 + variances / _WIDE)
@@ -180,8 +181,6 @@ class _Learner:
 def _inputs(features: Singles, boards: Ints) -> Singles:
     inputs = np.zeros((len(boards), features.shape[-1]), np.float32)
     for first in range(0, len(boards), 512):
-        some = boards[first : first + 512]
-        inputs[first : first + 512] = features[np.arange(COLUMNS), some[:, 0], some[:, 1]].sum(
-            axis=1
-        )
+        some = slice(first, first + 512)
+        inputs[some] = features[np.arange(COLUMNS), boards[some, 0], boards[some, 1]].sum(axis=1)
     return inputs
