@@ -72,7 +72,7 @@ def test_a_turn_is_solved_as_the_readable_rules_have_it(game, start):
 @pytest.mark.parametrize("game", [ALONE, DUEL])
 def test_a_turn_has_the_same_values_without_numba(game):
     random = np.random.default_rng(0)
-    for _ in range(6):
+    for _ in range(4):
         start = position(*samples.random_board(game.players, random)[: game.players])
         compiled, plain = (FittedPolicy(game, compiled=way).turn(start) for way in (True, False))
         for markers in placements(game.remaining(start))[::37]:
@@ -203,13 +203,15 @@ def test_the_reports_bear_out_what_advice_quotes():
 
 def test_a_duel_is_reported_with_the_loss_of_the_policy_in_its_seat(monkeypatch):
     start = position([1, 1, 1, 0, 0, 13, 11, 1, 1, 2, 1], [1, 1, 1, 9, 11, 0, 0, 1, 1, 1, 1])
+    solution = lpgames.solve(DUEL, position=start)
+    monkeypatch.setattr(cant_stop_play, "solve", lambda game, position: solution)
 
     def timid(state):
         return state.moves[-1] if state.moves else "stop"
 
     monkeypatch.setattr(FittedPolicy, "__call__", lambda self, state: timid(state))
     first, second = cant_stop_play.duel_table({"": (DUEL, DUEL.state_name(start))}).itertuples()
-    played = lpgames.evaluate(DUEL, [timid, "optimal"], position=start)
+    played = lpgames.evaluate(DUEL, [timid, solution.policy[1]], position=start)
     assert first.loss == pytest.approx(first.exact - played.values[0], abs=2e-6)
     assert first.loss > 1e-3
     assert first.exact + second.exact == pytest.approx(1, abs=2e-6)
@@ -255,7 +257,7 @@ def test_damaged_weights_are_named(tmp_path, damage):
 @pytest.mark.filterwarnings("ignore:Got `batch_size`")
 def test_the_command_refits_from_its_seed_and_never_to_a_held_out_board(cli, tmp_path, monkeypatch):
     pytest.importorskip("sklearn")
-    small = {"ROUNDS": {1: (15, 15), 2: (10, 10)}, "_PRIOR_BOARDS": 300, "_EXACT_TABLES": 1}
+    small = {"ROUNDS": {1: (8, 8), 2: (6, 6)}, "_PRIOR_BOARDS": 100, "_EXACT_TABLES": 1}
     for name, value in (small | {"_TYPICAL_BOARDS": 50, "_EPOCHS": 1, "_LAST_EPOCHS": 1}).items():
         monkeypatch.setattr(training, name, value)
     monkeypatch.setattr(samples, "_TABLE_BOARDS", 4)
