@@ -77,7 +77,7 @@ def test_a_smaller_board_is_part_of_a_larger_one(reference):
 
 @pytest.mark.parametrize(
     ("board", "measured", "threads"),
-    [((2, 40, 5), 9.4, 1), ((4, 3), 3.3, 2), ((5, 1), 10.4, 4)],
+    [((2, 40, 5), 8.6, 1), ((4, 3), 2.9, 2), ((5, 1), 9.4, 4)],
 )
 def test_the_estimate_is_near_the_recorded_core_seconds(board, measured, threads):
     game = CantStop(*board)
@@ -91,4 +91,4 @@ def test_the_official_table_is_planned_without_listing_it():
     plan = make_plan(game, Layout(game.heights, 3), 2e-5)
     assert (plan.layout.anchors, plan.dtype) == (6_066_786_123, "float32")
     assert 12e9 < plan.table_bytes < 14e9
-    assert plan.reach * plan.block_bytes + plan.scratch_bytes < 2.5e9
+    assert plan.least_bytes < 2.5e9

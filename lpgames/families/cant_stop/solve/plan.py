@@ -15,11 +15,12 @@ MOST_BLOCKS = 2_000_000
 DEFAULT_MEMORY = 8_000_000_000
 LARGEST_RESIDUAL = 1e-3
 
-# Core-seconds, fitted to runs with four and five sides on a busy AMD EPYC with AVX2.
-_PER_ANCHOR = 5e-6
-_PER_STATE = 9e-9
-_PER_ROLL_WITH_TWO_MARKERS = 1.5e-10
-_FINE_SLOWDOWN = 1.6
+# Core-seconds on an AMD EPYC with AVX2, with both cores busy. They are fitted to runs with four
+# and five sides, and to the benchmark's timed sample of the official board.
+_PER_ANCHOR = 1e-6
+_PER_STATE = 1.1e-8
+_PER_ROLL_WITH_TWO_MARKERS = 2.5e-10
+_FINE_SLOWDOWN = 1.4
 
 _BYTES_PER_TURN_STATE = 192
 _BYTES_PER_BLOCK_ENTRY = 100  # For the batches, while they are formed.

@@ -113,11 +113,12 @@ def _write_line(code: _Writer, menu: Sequence[str]) -> None:
 
 
 def _write_roll(code: _Writer, sides: int) -> None:
-    state, stops, bust, rows, operands = code.function.args
+    state, stops, bust, rows, doubles, lists = code.function.args
+    beside = cache(lambda column: code.load(INT64, lists, index=column))
 
     def option(s: int, t: int) -> Any:
-        indices = sorted({s * (2 * sides - 1) + t, t * (2 * sides - 1) + s})
-        distances = (code.load(INT64, operands, index=index) for index in indices)
+        offers = [(doubles, s)] if s == t else [(beside(s), t), (beside(t), s)]
+        distances = (code.load(INT64, listed, index=column) for listed, column in offers)
         return reduce(code.better, (code.load(code.row, rows, far) for far in distances))
 
     def terms() -> Iterator[tuple[Any, Any]]:
@@ -147,7 +148,7 @@ def _lines(_: Any, gains: Any, stops: Any, addresses: Any) -> Any:
 @intrinsic
 def _roll(_: Any, gains: Any, stops: Any, faces: Any) -> Any:
     def emit(caller: Any, *_: Any) -> Any:
-        code = _Writer(caller, 5, gains, stops)
+        code = _Writer(caller, 6, gains, stops)
         _write_roll(code, len(faces))
         return code.address
 
@@ -173,7 +174,8 @@ def find_line_code(gains: NDArray[Any], stops: NDArray[Any], addresses: Ints) ->
 def find_roll_code(gains: NDArray[Any], stops: NDArray[Any], faces: tuple[int, ...]) -> Any:
     """Give the function for a state with a marker to spare, for dice of ``len(faces)`` sides.
 
-    It takes the state's gains and stops, the bust, all the gains, and `Sweep.operands`.
+    It takes the state's gains and stops, the bust, all the gains, `Sweep.doubles` and
+    `Sweep.lists`.
     """
     return _roll(gains, stops, faces)
 

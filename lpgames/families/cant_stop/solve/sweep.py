@@ -28,7 +28,11 @@ class Sweep(NamedTuple):
     stop_bytes: int  # From there to the next state's.
     bust: Words  # The anchors' own values.
     room: Words  # By column and steps taken: all ones in the lanes that can take another, or 0.
-    operands: Ints  # Columns s and t offer two rows of `gains`: at bytes [s, t] and [t, s].
+    # The moves on offer, each as the distance in bytes from `gains` to the row that it leads to.
+    # The columns s and t together are worth the better of t beside s, and s beside t.
+    doubles: Ints  # By column: two steps there.
+    beside: Ints  # By column s, and column t. The last list is for all unmarked s to share.
+    lists: Ints  # By column: the address of the list in `beside` that it uses.
     entries: Ints  # By open column: how a third marker there enters its box.
     chances: Words  # From `last_marker_odds`.
     line_code: Ints  # For each of its menus, the function from `find_line_code`.
@@ -95,29 +99,28 @@ def _keep(sweep: Sweep, slot: int, state: int, room: int, other_room: int) -> An
 
 
 @step
-def _offer(sweep: Sweep, s: int, t: int, first: int, second: int) -> None:
-    """Say that a pair of columns is worth the better of two rows."""
-    sweep.operands[np.uint64(s), np.uint64(t)] = first * ROW_BYTES
-    sweep.operands[np.uint64(t), np.uint64(s)] = second * ROW_BYTES
-
-
-@step
 def _move(sweep: Sweep, s: int, t: int, state: int, rooms: Any, fresh: Any) -> None:
     """Offer the move to `state`. Every lane can make one that is `fresh`: in a new, open column."""
     if not fresh:
         state = _keep(sweep, (s + 1) * len(sweep.room) + t, state, rooms[0], rooms[1])
-    _offer(sweep, s, t, state, state)
+    if s == t:
+        sweep.doubles[np.uint64(s)] = state * ROW_BYTES
+    else:
+        sweep.beside[np.uint64(s), np.uint64(t)] = state * ROW_BYTES
+        sweep.beside[np.uint64(t), np.uint64(s)] = state * ROW_BYTES
 
 
 @step
 def _prepare_two_markers(turn: Turn, sweep: Sweep, a: int, b: int) -> Any:
-    """Fill `sweep.entries`, and count them. At first, a pair offers one of its columns alone."""
-    columns, alone, count = len(turn.bits) - 1, sweep.spare, 0
+    """Fill `sweep.entries`, and count them. Offer what is the same all over the box."""
+    columns, count = len(turn.bits) - 1, 0
+    bust = (sweep.spare + columns) * ROW_BYTES  # The extra column's spare row stays 0.
     for c in range(columns):
-        for s in range(columns):
-            sweep.operands[c, s] = (alone + s) * ROW_BYTES
+        sweep.lists[c] = address_of(sweep.beside[c if c in (a, b) else columns])
+        sweep.doubles[c] = sweep.beside[columns, c] = bust
         if not turn.bits[c]:
-            _keep(sweep, c, 0, _room(sweep, c, -1), _room(sweep, c, -1))
+            sweep.beside[a, c] = (sweep.spare + a) * ROW_BYTES
+            sweep.beside[b, c] = (sweep.spare + b) * ROW_BYTES
         elif c != a and c != b:
             entry = sweep.entries[count]
             entry[0], entry[1] = c, turn.boxes[turn.bits[a] | turn.bits[b] | turn.bits[c]]
@@ -131,15 +134,15 @@ def _prepare_two_markers(turn: Turn, sweep: Sweep, a: int, b: int) -> Any:
 def _offer_with_two(turn: Turn, sweep: Sweep, a: int, b: int, i: int, j: int, count: int) -> None:
     room_a, room_b = _room(sweep, a, i), _room(sweep, b, j)
     up_a, up_b, size_b = _ahead(turn, a, i, 1), _ahead(turn, b, j, 1), turn.extents[b]
+    beside_a, beside_b, alone = sweep.beside[a], sweep.beside[b], sweep.beside[-1]
     for number in range(count):
         entry = sweep.entries[number]
-        c, stride_a, stride_b = entry[0], entry[2], entry[3]
+        c, stride_a, stride_b = np.uint64(entry[0]), entry[2], entry[3]
         state = entry[1] + i * stride_a + j * stride_b
-        twice, with_a, with_b = state + entry[4], state + up_a * stride_a, state + up_b * stride_b
-        copy_row(sweep.gains, sweep.spare + c, sweep.gains, state)
-        _offer(sweep, c, c, twice, twice)
-        _offer(sweep, a, c, with_a, with_a)
-        _offer(sweep, b, c, with_b, with_b)
+        twice = state + entry[4]
+        alone[c], sweep.doubles[c] = state * ROW_BYTES, twice * ROW_BYTES
+        beside_a[c] = (state + up_a * stride_a) * ROW_BYTES
+        beside_b[c] = (state + up_b * stride_b) * ROW_BYTES
     state = turn.boxes[turn.bits[a] | turn.bits[b]] + i * size_b + j
     if count < len(turn.bits) - 3:  # Beside a closed column, a marked one is played alone.
         _keep(sweep, a, state + up_a * size_b, room_a, room_a)
@@ -174,8 +177,8 @@ def _offer_with_one(turn: Turn, sweep: Sweep, a: int, i: int) -> None:
 @step
 def _roll(sweep: Sweep, state: int) -> None:
     """Find a state's gain from the moves on offer."""
-    rows, operands = address_of(sweep.gains), address_of(sweep.operands)
-    call(sweep.roll_code, (*_addresses(sweep, state), address_of(sweep.bust), rows, operands))
+    offers = address_of(sweep.gains), address_of(sweep.doubles), address_of(sweep.lists)
+    call(sweep.roll_code, (*_addresses(sweep, state), address_of(sweep.bust), *offers))
 
 
 @step
@@ -207,6 +210,8 @@ def sweep_turn(turn: Turn, sweep: Sweep, needed: int) -> None:
                     if bits[c]:
                         _sweep_three_markers(turn, sweep, a, b, c, needed)
                 _sweep_two_markers(turn, sweep, a, b, needed)
+    for a in range(columns):
+        sweep.lists[a] = address_of(sweep.beside[a])
     for a in range(columns + 1):
         for i in range(turn.extents[a] - 1, -1, -1):
             if is_top(turn, a, i) >= needed:
