@@ -20,7 +20,7 @@ from lpgames.families.cant_stop.solve.boxes import gather_stops, lay_out_turn
 from lpgames.families.cant_stop.solve.lanes import LANES
 from lpgames.families.cant_stop.solve.layout import Key, Layout, marker_placements
 from lpgames.families.cant_stop.solve.plan import make_plan, turn_states
-from lpgames.families.cant_stop.solve.sweep import sweep_turn
+from lpgames.families.cant_stop.solve.sweep import sweep_batch
 from lpgames.studies.cant_stop import PUBLISHED
 
 
@@ -90,7 +90,7 @@ def sampled_official_seconds(blocks: int = 24, batches: int = 150) -> dict[str, 
                 for sweeps in ([rough, rough], halves[: 1 + (end - start > LANES // 2)]):
                     clock.append(time.thread_time())
                     for sweep in sweeps:
-                        sweep_turn(turn, sweep, needed)
+                        sweep_batch(turn, sweep, needed)
                 seconds += np.diff([*clock, time.thread_time()])
                 states += sum(map(marker_placements, turn.remaining.T[: end - start].tolist()))
         return [*seconds, states]

@@ -7,6 +7,7 @@ import pytest
 import lpgames
 from lpgames.catalog import CantStop
 from lpgames.catalog.cant_stop import Position
+from lpgames.families.cant_stop.solve.batches import Batches
 from lpgames.families.cant_stop.solve.blocks import Sweeper
 from lpgames.families.cant_stop.solve.layout import Layout, marker_placements
 from lpgames.families.cant_stop.solve.one_by_one import by_value_iteration, solve_one_by_one
@@ -65,6 +66,16 @@ def test_a_batch_takes_the_sweeps_that_the_projection_assumes():
     batches = sweeper.search.counts[1] - fine
     assert batches < rough < 2.3 * batches
     assert batches <= fine < 1.1 * batches
+
+
+def test_a_poor_slope_is_mended_even_when_the_guess_is_close():
+    layout = Layout((2, 30, 30), 3)
+    sweeper = Sweeper(layout, (), np.zeros(np.prod(layout.block_shape), np.float32), fetch=None)
+    for anchor in sweeper.batches.order:
+        sweeper.batches = Batches(np.array([anchor]), np.arange(2))
+        sweeper.search.slopes[:] = sweeper.search.counts[:] = 0
+        assert sweeper.solve(1e-6) <= 1e-6
+        assert sweeper.search.counts[1] <= 6
 
 
 def test_a_smaller_board_is_part_of_a_larger_one(reference):

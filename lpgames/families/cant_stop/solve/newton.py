@@ -26,7 +26,7 @@ from lpgames.families.cant_stop.solve.boxes import (
     step,
 )
 from lpgames.families.cant_stop.solve.lanes import LANES
-from lpgames.families.cant_stop.solve.sweep import Sweep, sweep_turn
+from lpgames.families.cant_stop.solve.sweep import Sweep, sweep_batch
 
 MOST_STEPS = 120
 _SLOPE_ERROR = 0.05  # About how far a neighbour's slope is off, as a share.
@@ -85,7 +85,7 @@ def _measure(turn: Turn, search: Search, needed: int, count: int, roughly: bool)
                 sweep.bust.view(np.float32)[lane] = guesses[lane]
             else:
                 sweep.bust.view(np.float64)[lane] = guesses[lane]
-        sweep_turn(turn, sweep, needed)
+        sweep_batch(turn, sweep, needed)
         singles, doubles = sweep.gains[0].view(np.float32), sweep.gains[0].view(np.float64)
         for lane in range(sweep.lanes):
             gain = singles[lane] if roughly else doubles[lane]

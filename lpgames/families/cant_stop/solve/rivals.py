@@ -38,9 +38,13 @@ def race_size(game: CantStop, start: Position) -> tuple[int, float]:
     return game.players * boards, sum(count_turn_states(rooms, len(game.columns) + 1))
 
 
+def _most_room(game: CantStop, start: Position) -> tuple[int, ...]:
+    return tuple(map(max, zip(*game.rooms(start), strict=True)))
+
+
 def race_seconds(game: CantStop, start: Position) -> float:
     """Estimate the time to solve and check from `start`."""
-    most = tuple(map(max, zip(*game.rooms(start), strict=True)))
+    most = _most_room(game, start)
     listed = sum(turn_states(Layout(most, len(most))))
     per_roll = race_size(game, start)[1] * _PER_SOLVED_ROLL + listed * _PER_LISTED_ROLL
     return per_roll * len(rolls(game.sides))
@@ -57,7 +61,7 @@ class Race:
     def __init__(self, game: CantStop, start: Position, *, newton: bool = True) -> None:
         self.game, self.start = game, start
         _admit(game, start)
-        self._most = tuple(map(max, zip(*game.rooms(start), strict=True)))
+        self._most = _most_room(game, start)
         self._first = np.array(start.banked)
         self._lefts = np.array(game.rooms(start))
         racing = self._lefts.prod(axis=0)
@@ -93,9 +97,8 @@ class Race:
             if height in first:
                 owners[column, 0] = first.argmax()
                 continue
-            owners[column, self._codes(height * np.eye(players, dtype=int), column)] = range(
-                players
-            )
+            finished = height * np.eye(players, dtype=int)
+            owners[column, self._codes(finished, column)] = range(players)
             racing = np.array(list(product(*(range(steps, height) for steps in first))))
             codes = self._codes(racing, column)
             later_turns = math.prod(steps + 1 for steps in self._most[column + 1 :])

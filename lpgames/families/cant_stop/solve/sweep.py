@@ -195,7 +195,7 @@ def _sweep_two_markers(turn: Turn, sweep: Sweep, a: int, b: int, needed: int) ->
 
 
 @kernel
-def sweep_turn(turn: Turn, sweep: Sweep, needed: int) -> None:
+def sweep_batch(turn: Turn, sweep: Sweep, needed: int) -> None:
     """Find every state's gain, given `sweep.bust`. Boxes with more markers come first."""
     columns, bits = len(turn.bits) - 1, turn.bits
     for column in range(columns + 1):
