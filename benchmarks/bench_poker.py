@@ -14,7 +14,10 @@ from open_spiel.python.algorithms import sequence_form_lp
 import lpgames
 from lpgames.catalog import OneCardPoker
 
-SETUP = "import cvxpy, lpgames.families.poker.family\nfrom lpgames.catalog import OneCardPoker"
+SETUP = """
+import cvxpy, lpgames.families.poker.family, lpgames.families.poker.solve.candidates
+from lpgames.catalog import OneCardPoker
+"""
 
 
 def rows() -> Iterator[Row]:

@@ -14,7 +14,10 @@ from lpgames.catalog.cards import COMBINATIONS, cards_name, parse_board
 BOARD = "Kh9d6c3s2h"
 FLUSH_BOARD = "Qh9h6h3s2d"
 POT = 100
-SETUP = "import cvxpy, lpgames.families.poker.family\nfrom lpgames.catalog import River"
+SETUP = """
+import cvxpy, lpgames.families.poker.family, lpgames.families.poker.solve.candidates
+from lpgames.catalog import River
+"""
 
 
 def weighted_range(hands: int, seed: int) -> str:

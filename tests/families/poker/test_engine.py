@@ -127,7 +127,7 @@ def test_cutting_runs_of_cards_reaches_the_value_of_the_whole_program(cards, bet
 @pytest.mark.parametrize("locked_share", [0, 0.3])
 @pytest.mark.parametrize("seed", [1, 2, 4, 5, 7])
 def test_moves_that_a_poor_first_guess_left_out_are_put_back(seed, locked_share, monkeypatch):
-    monkeypatch.setattr(candidates, "_MANY_ENTRIES", 0)
+    monkeypatch.setattr(candidates, "_ENTRIES_WORTH_PRUNING", 0)
     monkeypatch.setattr(likely_moves, "_MOST_ROUNDS", 1)
     game = replace(random_game(seed), raises=0)
     lock = random_strategies(game, seed, share=locked_share) if locked_share else None

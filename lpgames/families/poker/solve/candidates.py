@@ -26,11 +26,14 @@ EXACT_SIZE = 10_000
 
 _FINEST_FLOAT_SHARE = 1e-12
 _MANY_ENTRIES = 30_000
+_ENTRIES_WORTH_PRUNING = 200_000
 _FALLBACK_ENTRIES = 100_000
 _FALLBACK_CELLS = 1_000_000
 _FALLBACK_PIVOTS = 2000
 _UNASKED_PIVOTS = 60
-# Time grows about as the square of the entries, on rivers of 40,000 to 200,000 of them.
+# Fitted to rivers of 80,000 to 750,000 entries and up to 44 nodes.
+_HIGHS_SECONDS_AN_ENTRY_AND_NODE = 1.6e-6
+# Warnings and refusals err on the long side: they take the time to grow as the entries squared.
 _ENTRIES_IN_A_SECOND = 55_000
 # Times as long as HiGHS's interior point method takes on the whole program.
 _SLOWDOWN_PRUNED, _SLOWDOWN_EXACT, _SLOWDOWN_OTHER_SOLVERS = 0.25, 3, 10
@@ -92,8 +95,8 @@ class PokerSolver:
         backends, asked = [lp.INTERIOR_POINT, lp.CLARABEL, lp.SIMPLEX], attempt.options.solver
         if asked and (named := lp.named_backend(asked)).solver != "HIGHS":
             backends.insert(0, named)
-        if not asked and self._central_seconds < self._highs_seconds:
-            self._announce_long_run(self._central_seconds, attempt)
+        if not asked and self._suits_central_path:
+            self._announce_long_run(expected_seconds(self._form), attempt)
             for found in central_plans(self._form, tolerance):
                 yield self._profile(found, "interior point", tolerance)
         for backend in backends:
@@ -112,16 +115,23 @@ class PokerSolver:
     @property
     def lp_seconds(self) -> float:
         """A rough guess at the time of the linear program in floats."""
-        return min(self._central_seconds, self._highs_seconds)
+        return expected_seconds(self._form) if self._suits_central_path else self._highs_seconds
 
     @property
-    def _is_large_river(self) -> bool:
-        return not isinstance(self._game, OneCardPoker) and self._work.entries > _MANY_ENTRIES
+    def _suits_central_path(self) -> bool:
+        """Many bets favour it over HiGHS, and many hands count against it."""
+        entries, nodes = self._work.entries, sum(len(side.choices) for side in self._form.sides)
+        plain = not self._locks and not isinstance(self._game, OneCardPoker) and not self._prunes
+        by_highs = entries * nodes * _HIGHS_SECONDS_AN_ENTRY_AND_NODE
+        return plain and entries > _MANY_ENTRIES and expected_seconds(self._form) < by_highs
 
     @property
     def _prunes(self) -> bool:
-        facing_bets = (node for node in self._game.tree if "fold" in node.actions)
-        return self._is_large_river and all(len(node.actions) == 2 for node in facing_bets)
+        no_raises = all(
+            len(node.actions) == 2 for node in self._game.tree if "fold" in node.actions
+        )
+        large = self._work.entries > _ENTRIES_WORTH_PRUNING
+        return large and no_raises and not isinstance(self._game, OneCardPoker)
 
     @property
     def _whole_seconds(self) -> float:
@@ -130,11 +140,6 @@ class PokerSolver:
     @property
     def _highs_seconds(self) -> float:
         return self._whole_seconds * (_SLOWDOWN_PRUNED if self._prunes else 1)
-
-    @property
-    def _central_seconds(self) -> float:
-        applies = self._is_large_river and not self._prunes and not self._locks
-        return expected_seconds(self._form) if applies else math.inf
 
     def _announce_long_run(self, seconds: float, attempt: Attempt) -> None:
         entries = self._work.entries
