@@ -1,5 +1,7 @@
 """The commands, and how errors become exit statuses."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -32,6 +34,8 @@ COMMANDS = [
     "fit",
 ]
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     """Gather these commands. Each takes time to import and to build."""
@@ -52,6 +56,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Exit 1 when a check fails, and 2 for bad input or a refusal."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if arguments is None:
+        # Imports make many objects and little garbage, and nothing needs collecting at the exit.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     words = sys.argv[1:] if arguments is None else arguments
     app = build_app([word for word in words[:1] if word in COMMANDS] or COMMANDS)
     try:
