@@ -252,6 +252,20 @@ def test_the_figures_stored_for_inspect_are_checked(name, message, cli, saved):
     assert message in outcome.out + outcome.err
 
 
+def test_a_store_without_leads_gives_the_same_answers(cli, saved):
+    whole = cli("inspect", saved).out
+    shutil.rmtree(saved / "strategy.zarr/leads")
+    assert cli("inspect", saved).out == whole
+    assert cli("verify", saved).status == 0
+
+
+def test_inspect_refuses_leads_of_another_shape(cli, saved):
+    zarr.open_array(saved / "strategy.zarr/leads").resize((1, 1, 1))
+    outcome = cli("inspect", saved)
+    assert outcome.status == 2
+    assert "equities" in outcome.err
+
+
 def test_a_table_that_is_not_the_stores_does_not_pass(cli, saved):
     assert cli("verify", saved).status == 0
     table = pd.read_csv(saved / "strategy.csv")

@@ -2,8 +2,8 @@
 
 Version 1 has, for each seat and street from 0, the array ``oop/weights0`` of a `RunoutStrategy`,
 and for all but the last street ``oop/worth0`` of its `Outlook`. Before the river, ``leads`` has
-`Layout.turn_leads`. The attributes list the renamings of suits, and the hands and nodes in the
-order of the arrays.
+`Layout.turn_leads`, which are counted afresh if it is absent. The attributes list the renamings of
+suits, and the hands and nodes in the order of the arrays.
 """
 
 import shutil
@@ -135,9 +135,10 @@ def read_store(game: BettingGame, path: Path, *, whole: bool = False) -> tuple[R
         if any([array.shape for array in weights[p]] != layout.shapes(p) for p in (0, 1)):
             raise ValueError("its arrays have the wrong shapes")
         outlook = Outlook([arrays(player, "worth", layout.streets - 1) for player in (0, 1)])
-        if layout.streets > 1:
+        if layout.streets > 1 and "leads" in group:
             leads = _StoredArray(group["leads"], path)
-            if whole and not np.array_equal(leads[...], layout.turn_leads):
+            fits = leads.shape == (len(layout.runouts(layout.streets - 2)), *layout.hand_counts)
+            if not fits or (whole and not np.array_equal(leads[...], layout.turn_leads)):
                 raise ValueError("its equities are not those of the spot")
             layout.turn_leads = leads
     return tuple(RunoutStrategy(layout, player, weights[player], outlook) for player in (0, 1))
