@@ -57,6 +57,8 @@ class HandNode:
         Against the opposing hands that arrive, and NaN if there are none.
     board
         The cards that no hand can hold.
+    class_values
+        The mean of what a class's combinations earn, each by its own mix.
     """
 
     line: str
@@ -70,6 +72,7 @@ class HandNode:
     equity: Floats | None = None
     board: str = ""
     note: str = ""
+    class_values: Floats | None = None
 
     @property
     def name(self) -> str:
@@ -89,7 +92,9 @@ class HandNode:
     @property
     def hand_values(self) -> Floats | None:
         """What each hand earns by its own mix."""
-        return None if self.values is None else (self.probabilities * self.values).sum(axis=0)
+        if self.values is None or self.class_values is not None:
+            return self.class_values
+        return np.asarray((self.probabilities * self.values).sum(axis=0))
 
     def mean(self, figures: Floats) -> Floats:
         """Average over the hands, by their reach."""
@@ -120,6 +125,7 @@ class HandNode:
             reach=reach,
             values=means(self.values),
             equity=means(self.equity),
+            class_values=means(self.hand_values),
         )
 
     @cached_property

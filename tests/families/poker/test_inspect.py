@@ -192,3 +192,12 @@ def test_a_page_from_a_later_street(tab, cli, turn, tmp_path):
     tab.locator("#actions button", has_text="bet100").click()
     tab.wait_for_selector("#where:has-text('ip acts')")
     assert tab.locator("#trail button").all_inner_texts() == ["check/check/2c", "bet100"]
+
+
+def test_a_class_is_worth_the_mean_of_its_combinations(cli, saved):
+    # Of the four QJs, only the flush beats AA. It calls and wins 200, and the others fold.
+    spot = {"board": "Kh9h6h3s2d", "oop": "AsAc", "ip": "QJs", "pot": 100, "stack": 100}
+    game = lpgames.load("river", **spot, bets="allin")
+    folder = saved(game, lock={0: {"AsAc:": "bet"}})[0]
+    (row,) = cli("inspect", folder, "--from", "bet", "--json").json["hands"]
+    assert (row["call"], row["value"]) == pytest.approx((1 / 4, 200 / 4))
