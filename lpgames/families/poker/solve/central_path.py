@@ -9,6 +9,7 @@ There is no crossover to a vertex, so hands that are indifferent mix their actio
 """
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -23,7 +24,8 @@ from lpgames.families.poker.solve.form import BettingForm, Plans, Side
 from lpgames.families.poker.solve.tree_elimination import TreeElimination
 from lpgames.numerics.threads import thread_pool
 
-_MOST_STEPS = 80
+_MOST_STEPS = 100
+_STEPS_TO_HALVE_THE_GAP = 12
 # Above this share of the pot, factors in single precision steer well enough, in half the time.
 _SINGLE_PRECISION_GAP = 1e-4
 # What is added to the barrier's diagonal to keep the factors positive: the first that works.
@@ -64,6 +66,7 @@ def central_plans(form: BettingForm, tolerance: float) -> Iterator[Plans]:
     [0.0, 0.333333, 1.0]
     """
     path, pot = _CentralPath(form), float(form.game.stakes)
+    gaps = deque([math.inf], maxlen=_STEPS_TO_HALVE_THE_GAP)
     with progress.task("Interior-point steps") as advance, thread_pool() as pool:
         for _ in range(_MOST_STEPS):
             if (equations := path.factored(pool)) is None:
@@ -74,8 +77,9 @@ def central_plans(form: BettingForm, tolerance: float) -> Iterator[Plans]:
                 yield plans
             path.advance(equations, bold)
             advance(1)
-            if not path.gap > np.finfo(float).eps:
+            if not np.finfo(float).eps < path.gap < gaps[0] / 2:
                 return
+            gaps.append(path.gap)
 
 
 class _CentralPath:
