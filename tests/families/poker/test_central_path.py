@@ -10,7 +10,7 @@ from scipy.linalg import block_diag, null_space
 import lpgames
 from lpgames.catalog import River
 from lpgames.catalog.cards import COMBINATIONS, cards_name
-from lpgames.families.poker.solve import candidates, central_path
+from lpgames.families.poker.solve import candidates, central_path, tree_elimination
 from lpgames.families.poker.solve.form import betting_form, stake_at
 from lpgames.families.poker.solve.tree_elimination import TreeElimination
 
@@ -43,7 +43,8 @@ def steps_that_keep_a_plan_whole(side):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_elimination_solves_the_dense_equations(seed):
+def test_elimination_solves_the_dense_equations(seed, monkeypatch):
+    monkeypatch.setattr(tree_elimination, "_BLOCK", 3)
     form, generator = betting_form(random_river(seed, hands=4), {}), np.random.default_rng(seed)
     first, second = (side.shape for side in form.sides)
     fold, showdown = generator.normal(size=(2, first[1], second[1]))

@@ -13,10 +13,12 @@ from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cholesky, get_blas_funcs
+from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs
 
 from lpgames.core.arrays import Array, Bools, Floats
 from lpgames.families.poker.solve.form import BettingForm, stake_at
+
+_BLOCK = 96
 
 
 class _Subtree(NamedTuple):
@@ -161,28 +163,36 @@ def _merge(merged: _Subtree, action: _Subtree, *, fixed: bool) -> tuple[_Subtree
     old, new = _dense(merged.curvature), _dense(action.curvature)
     preferred = _diagonal(new) < _diagonal(old)
     factor = cholesky(old + new, lower=True, overwrite_a=True, check_finite=False)
-    by_other = _divided(factor, action.payoffs - merged.payoffs)
+    by_other = _substituted(factor, action.payoffs - merged.payoffs)
     if fixed:
         return merged, _Merge(preferred, factor, factor[:, :0], by_other)
     # Each hand's reach goes to the action that it prefers.
     to_new, to_old = preferred.astype(old.dtype), (~preferred).astype(old.dtype)
     pull = new * to_new - old * to_old
     curvature = pull * np.subtract.outer(to_new, to_old).T
-    by_own = _divided(factor, pull)
+    by_own = _substituted(factor, pull)
     curvature -= (by_own.T @ by_own).T
     payoffs = merged.payoffs * to_old[:, None] + action.payoffs * to_new[:, None]
     payoffs -= (by_other.T @ by_own).T
     return _Subtree(curvature, payoffs), _Merge(preferred, factor, by_own, by_other)
 
 
-def _divided(factor: Array, side: Array, *, transposed: bool = False) -> Array:
-    """Solve with a diagonal or lower triangular factor. This may overwrite `side`."""
+def _divided(factor: Array, vector: Array, *, transposed: bool = False) -> Array:
+    """Solve with a diagonal or lower triangular factor."""
     if factor.ndim == 1:
-        return np.asarray(side / factor)
-    if side.ndim == 1:
-        return np.asarray(get_blas_funcs("trsv", [factor])(factor, side, lower=1, trans=transposed))
-    trsm = get_blas_funcs("trsm", [factor])
-    return np.asarray(trsm(1, factor, side, lower=1, overwrite_b=1)) if side.size else side
+        return np.asarray(vector / factor)
+    (solve,) = get_blas_funcs(["trsv"], [factor])
+    return np.asarray(solve(factor, vector, lower=1, trans=transposed))
+
+
+def _substituted(factor: Array, matrix: Array) -> Array:
+    """Solve with a lower triangular factor in place, by blocks: scipy's way would hold the GIL."""
+    (invert,) = get_lapack_funcs(["trtri"], [factor])
+    for first in range(0, len(factor), _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        left = matrix[rows].T - matrix[:first].T @ factor[rows, :first].T
+        np.matmul(left, invert(factor[rows, rows], lower=1)[0].T, out=matrix[rows].T)
+    return matrix
 
 
 def _dense(curvature: Array) -> Array:
