@@ -30,6 +30,8 @@ MOST_GAMES = 10_000_000
 CONFIDENCE = 0.95
 
 _OPENING_PLIES = 4
+# Between equals, fewer rounds than this all go one way in over 5% of matches.
+_FEWEST_DECIDED_ROUNDS = 6
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class MatchResult:
     opening
         The random plies with which each round began.
     stronger
-        The index of the contender that the interval of `difference` favours, if it favours one.
+        The index of the contender that the interval of `difference` favours, if it favours one
+        and at least six rounds were not level.
     """
 
     names: tuple[str, str]
@@ -201,7 +204,8 @@ def _tally(
     difference = _mean(first - second, least - most, most - least)
     score = _share((standings + 1) / 2)
     lower, upper = difference.interval
-    ahead = None if lower <= 0 <= upper else (lower > 0) != rules.minimizes
+    shown = not lower <= 0 <= upper and np.count_nonzero(first - second) >= _FEWEST_DECIDED_ROUNDS
+    ahead = (lower > 0) != rules.minimizes if shown else None
     notes: tuple[str, ...] = ()
     if np.ptp(first - second) == 0:
         notes = ("Every round had the same margin, so only the score's interval shows any doubt.",)

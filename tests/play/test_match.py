@@ -2,13 +2,16 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from scipy import stats
 
 import lpgames
 from lpgames.catalog import CantStop, OneCardPoker, Pig, TicTacToe
+from lpgames.core.rules import Rules
 from lpgames.errors import InputError, UnsupportedError
 from lpgames.game import Chance, Decision, Terminal
+from lpgames.play.match import _tally
 from lpgames.simulation import referee
 
 
@@ -172,3 +175,12 @@ def test_bad_input(cli, arguments, message):
     refused = cli("match", *arguments.split())
     assert refused.status == 2
     assert message in refused.err
+
+
+@pytest.mark.parametrize(("won", "stronger"), [(5, None), (6, 0)])
+def test_it_takes_six_decided_rounds_to_show_who_is_stronger(won, stronger):
+    win, loss = (1, 0, 1), (0, 1, -1)
+    rounds = np.array([[win, win]] * won + [[win, loss]] * 5, dtype=float)
+    result = _tally(Rules(lpgames.load("pig")), ("a", "b"), rounds, 0, 0)
+    assert result.difference.interval[0] > 0
+    assert result.stronger == stronger
