@@ -3,8 +3,10 @@
 import re
 
 from lpgames.core.rules import state_name
-from lpgames.errors import InputError
+from lpgames.errors import InputError, flag
 from lpgames.game import Chance, Game, State, Terminal
+
+_MOST_LISTED = 21
 
 
 def after_roll(game: Game, state: State, roll: str | None) -> State:
@@ -21,9 +23,13 @@ def after_roll(game: Game, state: State, roll: str | None) -> State:
 
 def _outcome(turn: Chance, name: str, roll: str | None) -> object:
     outcomes = {str(outcome): outcome for outcome, _ in turn.outcomes}
-    listed = ", ".join(list(outcomes)[:21]) + (", ..." if len(outcomes) > 21 else "")
+    names = list(outcomes)
+    names = names if len(names) <= _MOST_LISTED else [*names[:3], "...", *names[-2:]]
+    listed = ("; " if "," in names[0] else ", ").join(names)
     if roll is None:
-        raise InputError(f"Chance moves next at {name!r}. Give the --roll, one of: {listed}.")
+        raise InputError(
+            f"Chance moves next at {name!r}. Give the {flag('roll')}, one of: {listed}."
+        )
     if roll.strip() in outcomes:
         return outcomes[roll.strip()]
     dice = _numbers(roll)

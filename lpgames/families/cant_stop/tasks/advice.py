@@ -29,7 +29,7 @@ GAMES_WITH_RIVALS = 400
 MOST_SECONDS_IF_FITTED, MOST_SECONDS_OTHERWISE = 10, 120
 FITTED_ERRORS = {
     1: (0.014, "Its errors were measured to add up to about {} turns over a game."),
-    2: (0.013, "Its errors were measured at about {} over a game, and 0.03 in an odd endgame."),
+    2: (0.013, "Its errors were measured at about {} over a game, and more on odd boards."),
 }
 """By the number of players: the standard deviation of a game's summed residuals.
 
