@@ -13,7 +13,7 @@ from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs
+from scipy.linalg import blas, cholesky, lapack
 
 from lpgames.core.arrays import Array, Bools, Floats
 from lpgames.families.poker.solve.form import BettingForm, stake_at
@@ -181,13 +181,13 @@ def _divided(factor: Array, vector: Array, *, transposed: bool = False) -> Array
     """Solve with a diagonal or lower triangular factor."""
     if factor.ndim == 1:
         return np.asarray(vector / factor)
-    (solve,) = get_blas_funcs(["trsv"], [factor])
+    solve = blas.strsv if factor.dtype == np.float32 else blas.dtrsv
     return np.asarray(solve(factor, vector, lower=1, trans=transposed))
 
 
 def _substituted(factor: Array, matrix: Array) -> Array:
     """Solve with a lower triangular factor in place, by blocks: scipy's way would hold the GIL."""
-    (invert,) = get_lapack_funcs(["trtri"], [factor])
+    invert = lapack.strtri if factor.dtype == np.float32 else lapack.dtrtri
     for first in range(0, len(factor), _BLOCK):
         rows = slice(first, first + _BLOCK)
         left = matrix[rows].T - matrix[:first].T @ factor[rows, :first].T
