@@ -34,7 +34,6 @@ _BET_SHADES = ((252, 222, 130), (240, 135, 70))
 
 _SIDE = len(RANKS)
 _PANEL_INCHES = 6.0
-_TINT = 0.65
 
 
 class Band(NamedTuple):
@@ -143,13 +142,6 @@ def action_colours(names: Iterable[str]) -> dict[str, str]:
 def _size(action: str) -> float:
     found = re.search(r"\d+(\.\d+)?", action)
     return float(found[0]) if found else 0.0
-
-
-def pale(colour: Any) -> tuple[float, ...]:
-    """Lighten a colour enough to carry black text."""
-    from matplotlib.colors import to_rgb
-
-    return tuple(1 - _TINT * (1 - part) for part in to_rgb(colour))
 
 
 def _draw_grid(panel: Any, mixes: Mixes, colours: Mapping[str, Any]) -> None:

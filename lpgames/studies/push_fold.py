@@ -12,7 +12,7 @@ from lpgames.catalog.cards import CLASSES
 from lpgames.catalog.push_fold import PushFold
 from lpgames.core import progress
 from lpgames.families.push_fold.views import all_in_shares
-from lpgames.reporting.hand_grid import FOLD_COLOUR, Band, draw_bands, pale
+from lpgames.reporting.hand_grid import FOLD_COLOUR, Band, action_colours, draw_bands
 from lpgames.studies.report import Report
 
 if TYPE_CHECKING:
@@ -44,17 +44,18 @@ def chart(stacks: tuple[Fraction, ...] = STACKS) -> "pd.DataFrame":
 
 def chart_figure(stacks: tuple[Fraction, ...] = STACKS) -> "Figure":
     """Draw the chart. Each cell is an axis of stacks, so a gap shows as a gap."""
-    from lpgames.reporting.figures import COLOURS, new_figure
+    from lpgames.reporting.figures import new_figure
 
     least, most = stacks[0], stacks[-1]
     figure, panels = new_figure(1, 2, size=(15, 8.3))
     for player, by_hand in enumerate(_runs_by_player(stacks)):
+        (colour,) = action_colours(["call" if player else "push"]).values()
         bands = [Band(hand, 0, 1, FOLD_COLOUR) for hand in CLASSES]
         labels = {}
         for hand, runs in by_hand.items():
             for run in runs:
                 start, end = (float((stack - least) / (most - least)) for stack in run)
-                bands.append(Band(hand, start, end, pale(COLOURS[player])))
+                bands.append(Band(hand, start, end, colour))
             top = amount_text(runs[-1][1]) + "+" * (runs[-1][1] == most) if runs else "never"
             labels[hand] = f"{hand}\n{top}{'*' * (len(runs) > 1)}"
         draw_bands(panels[player], bands, labels)
