@@ -30,9 +30,7 @@ _HEADING = re.compile(
     r"|index|id|unnamed: 0.*",
     re.IGNORECASE,
 )
-_COSTS = re.compile(
-    r"\b(?:costs?|loss(?:es)?|penalt(?:y|ies)|expenses?|regrets?|in (?:prison|jail))\b"
-)
+_COSTS = re.compile(r"\b(?:costs?|loss(?:es)?|penalties|expenses?|regrets?|in (?:prison|jail))\b")
 _GAINS = re.compile(r"\b(?:payoff|profit|gain|win|utilit|reward|revenue|benefit|net\b)")
 _TRANSITION_WORDS = ("state", "action", "next", "prob", "reward|cost")
 _NAME_TRANSITIONS = "name the columns state, action, next_state, probability and reward"

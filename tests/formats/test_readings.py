@@ -390,3 +390,8 @@ def test_a_large_table_is_read_as_a_small_one(saved, monkeypatch, text):
     assert payoffs(saved(text)) == expected
     with pytest.raises(InputError, match="found 'nan'"):
         lpgames.load(saved("1,2\n3,nan"))
+
+
+def test_penalty_kicks_are_no_costs(tmp_path):
+    (table := tmp_path / "kicks.csv").write_text("Penalty kicks\n,l,r\nl,0,1\nr,1,0")
+    assert lpgames.solve(lpgames.load(table)).values[0] == 0.5
