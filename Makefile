@@ -8,7 +8,7 @@ run: .venv/has-core
 	$(BIN)/lpgames table one-card-poker --out out/one-card-poker/payoff-table.csv
 
 test: .venv/has-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/has-test
 	$(BIN)/ruff check .

@@ -14,6 +14,11 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """Start the slow files of few tests early, or one core would end the run alone."""
+    items.sort(key=lambda item: item.path.name not in ("test_notebooks.py", "test_docs.py"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
