@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,9 @@ ROOT = Path(__file__).parent.parent
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+
+# Each pass of the collector scans every test and every imported library.
+gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(items):
