@@ -72,6 +72,11 @@ class Attempt:
     second_opinion: bool = False
     rejected: list[Verdict] = field(default_factory=list)
 
+    def tolerance_or(self, default: float) -> float:
+        """Give the tolerance that was asked for. A second opinion always keeps to its `default`."""
+        asked = None if self.second_opinion else self.options.tolerance
+        return default if asked is None else asked
+
 
 @dataclass(frozen=True)
 class Method(Generic[Candidate]):

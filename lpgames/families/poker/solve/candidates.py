@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from lpgames.catalog.betting import BettingGame
 from lpgames.catalog.one_card_poker import OneCardPoker
 from lpgames.core import progress
 from lpgames.core.family import Attempt
@@ -15,7 +14,7 @@ from lpgames.errors import CertificationError, TooLargeError, flag
 from lpgames.families.poker.model.hand_strategies import HandStrategy, Lock, cell_count
 from lpgames.families.poker.solve.card_runs import Work, expected_work, solve_by_runs
 from lpgames.families.poker.solve.central_path import central_plans, expected_seconds
-from lpgames.families.poker.solve.form import Plans, betting_form
+from lpgames.families.poker.solve.form import BettingForm, Plans
 from lpgames.families.poker.solve.likely_moves import solve_on_likely_moves
 from lpgames.families.poker.solve.program import BettingProgram, entry_count
 from lpgames.numerics import lp
@@ -52,10 +51,9 @@ class Profile(NamedTuple):
 class PokerSolver:
     """One game and its locks, ready for the linear program."""
 
-    def __init__(self, game: BettingGame, locks: Mapping[int, Lock]) -> None:
-        self._game, self._locks = game, locks
-        self._cells = cell_count(game)
-        self._form = betting_form(game, locks)
+    def __init__(self, form: BettingForm, locks: Mapping[int, Lock]) -> None:
+        self._form, self._game, self._locks = form, form.game, locks
+        self._cells = cell_count(form.game)
 
     @cached_property
     def _work(self) -> Work:
@@ -66,7 +64,8 @@ class PokerSolver:
 
     def by_linear_programming(self, attempt: Attempt) -> Iterator[Profile]:
         """Propose fractions for a small game, and floats for a large one."""
-        options, tolerance = attempt.options, self._tolerance(attempt, SOLVE_SHARE)
+        options = attempt.options
+        tolerance = attempt.tolerance_or(SOLVE_SHARE * float(self._game.stakes))
         if options.exact or tolerance < _FINEST_FLOAT_SHARE * self._game.stakes:
             self._announce_long_run(_SLOWDOWN_EXACT * self._whole_seconds, attempt)
             yield from self._in_fractions(None)
@@ -156,10 +155,6 @@ class PokerSolver:
             guess = "This linear program may take %s minutes, as a rough guess. %s"
             progress.log.info(guess, math.ceil(seconds / 60) + 1, way_out)
 
-    def _tolerance(self, attempt: Attempt, share: float) -> float:
-        asked = None if attempt.second_opinion else attempt.options.tolerance
-        return share * float(self._game.stakes) if asked is None else asked
-
     def _plans(
         self, solve: Callable[[BettingProgram], Plans | None], enough: float
     ) -> Plans | None:
@@ -168,5 +163,4 @@ class PokerSolver:
         return solve(BettingProgram(self._form))
 
     def _profile(self, plans: Plans, solver: str, tolerance: float) -> Profile:
-        moves = enumerate(self._form.moves(plans))
-        return Profile(tuple(HandStrategy(self._game, *each) for each in moves), solver, tolerance)
+        return Profile(self._form.policy(plans), solver, tolerance)

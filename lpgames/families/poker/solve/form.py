@@ -16,7 +16,13 @@ from lpgames.catalog.betting import BettingGame, Node
 from lpgames.catalog.one_card_poker import OneCardPoker
 from lpgames.core.arrays import Array, Bools, Floats, Ints
 from lpgames.core.exact import Rational, rational
-from lpgames.families.poker.model.hand_strategies import Lock, below, blank_moves, own_nodes
+from lpgames.families.poker.model.hand_strategies import (
+    HandStrategy,
+    Lock,
+    below,
+    blank_moves,
+    own_nodes,
+)
 from lpgames.families.poker.solve.hand_groups import (
     Groups,
     Pools,
@@ -147,7 +153,7 @@ class BettingForm:
         )
         return float(sum(gains)) * float(self.game.stakes) / max(self.deal_weight, _TINY)
 
-    def moves(self, plans: tuple[Array, ...]) -> tuple[Array, ...]:
+    def policy(self, plans: tuple[Array, ...]) -> tuple[HandStrategy, ...]:
         """Turn plans by group, in floats or fractions, into sensible moves for every hand.
 
         Where a hand's plan never leads, it plays a best reply to an opponent who sometimes errs.
@@ -162,7 +168,7 @@ class BettingForm:
             moves = blank_moves(self.game, player, exact=behaviour.dtype == object)
             for choice in side.choices:
                 moves[below(choice.node)] = behaviour[choice.sequences][:, side.groups.of_hand]
-            found.append(moves)
+            found.append(HandStrategy(self.game, player, moves))
         return tuple(found)
 
     def _drop_dominated(self, player: int, behaviour: Array) -> None:

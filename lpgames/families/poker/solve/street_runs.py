@@ -70,8 +70,7 @@ def by_street_cfr(
     """Propose the average whenever it seems to meet the tolerance, by default `pot_share`."""
     options, pot = attempt.options, float(layout.game.stakes)
     require_inexact(options)
-    asked = None if attempt.second_opinion else options.tolerance
-    tolerance = pot_share * pot if asked is None else asked
+    tolerance = attempt.tolerance_or(pot_share * pot)
     precision = precision_for(layout, tolerance / pot)
     _require_memory(layout, options.memory, precision)
     work = _WORK_ON_ONE_STREET if layout.streets == 1 else math.inf

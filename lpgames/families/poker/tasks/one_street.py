@@ -15,13 +15,14 @@ from lpgames.core.tolerances import CFR_SHARE
 from lpgames.families.poker.model import hand_strategies
 from lpgames.families.poker.model.hand_strategies import HandStrategy
 from lpgames.families.poker.model.locks import LockTable
-from lpgames.families.poker.model.runout_strategy import Layout, RunoutStrategy
+from lpgames.families.poker.model.runout_strategy import Layout
 from lpgames.families.poker.solve.street_runs import SOLVER, Reached, by_street_cfr
 from lpgames.families.poker.verify.best_responses import BettingVerifier
 from lpgames.families.poker.views.overview import one_street_views
 
 if TYPE_CHECKING:
     from lpgames.families.poker.solve.candidates import PokerSolver
+    from lpgames.families.poker.solve.form import BettingForm
 
 
 class OneStreet:
@@ -39,12 +40,20 @@ class OneStreet:
         return BettingVerifier(self._game, self._locks)
 
     @cached_property
+    def _form(self) -> "BettingForm":
+        with importing():
+            from lpgames.families.poker.solve.form import betting_form
+
+        hand_strategies.cell_count(self._game)  # It refuses a game that is past the limit.
+        return betting_form(self._game, self._locks)
+
+    @cached_property
     def lp(self) -> "PokerSolver":
         """The solver of the linear program."""
         with importing():
             from lpgames.families.poker.solve.candidates import PokerSolver
 
-        return PokerSolver(self._game, self._locks)
+        return PokerSolver(self._form, self._locks)
 
     def by_cfr(self, attempt: Attempt) -> Iterator[Reached]:
         """Propose ever better profiles."""
@@ -53,18 +62,12 @@ class OneStreet:
         return by_street_cfr(Layout(self._game), locks, attempt, CFR_SHARE)
 
     def certify_cfr(self, reached: Reached) -> Proof | Verdict:
-        """Check what CFR has reached."""
-        return self.certify(self._tidied(reached.policy), SOLVER, reached.tolerance)
-
-    def _tidied(self, policy: tuple[RunoutStrategy, ...]) -> tuple[HandStrategy, ...]:
-        """Finish averages as the LP's plans are finished, so that like hands play alike."""
+        """Finish CFR's averages as the LP's plans are, so that like hands play alike, and check."""
         with importing():
             from lpgames.families.poker.solve.averages import group_plans
-            from lpgames.families.poker.solve.form import betting_form
 
-        form = betting_form(self._game, self._locks)
-        moves = enumerate(form.moves(group_plans(form, policy)))
-        return tuple(HandStrategy(self._game, player, own) for player, own in moves)
+        policy = self._form.policy(group_plans(self._form, reached.policy))
+        return self.certify(policy, SOLVER, reached.tolerance)
 
     def certify(
         self, policy: tuple[HandStrategy, ...], solver: str, tolerance: float
