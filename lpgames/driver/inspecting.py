@@ -5,13 +5,11 @@ from pathlib import Path
 from lpgames.core.claims import Claim
 from lpgames.core.family import Problem
 from lpgames.core.inspections import Inspection, Query
-from lpgames.core.walking import without_garbage_collection
 from lpgames.driver.families import Families
 from lpgames.errors import InputError
 from lpgames.formats.saved import open_run
 
 
-@without_garbage_collection()  # Most of the wait is imports, which leave no garbage.
 def inspect(folder: Path, line: str, hand: str | None, action: str | None) -> Inspection:
     """Open the folder, and ask the game's first family."""
     run = open_run(folder)
